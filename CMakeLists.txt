@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.20)
+project(Tally VERSION 1.0.0 DESCRIPTION "Hardware performance counters for Linux" LANGUAGES C)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(TALLY_WERROR "Treat compiler warnings as errors" OFF)
+set(TALLY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+include(core/cmake/Targets.cmake)
+add_subdirectory(core)
+tally_add_subdirectories(components)
+tally_add_subdirectories(utils)
+
+# The build tree has the layout of an install, with links to the files that users edit.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/etc/tally)
+file(GLOB configuration CONFIGURE_DEPENDS etc/* plugins.d)
+foreach(path IN LISTS configuration)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/etc/tally/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY etc/ plugins.d DESTINATION etc/tally)
+
+if(BUILD_TESTING)
+  enable_language(CXX)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+# Tests are compiled unoptimised and share one precompiled header: that keeps the build short.
+add_library(test_support STATIC support/command.cpp support/scratch.cpp support/workload.cpp)
+target_link_libraries(test_support PUBLIC tally tally_options GTest::gtest GTest::gtest_main
+  PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0 -g0>)
+target_precompile_headers(test_support PRIVATE support/common.hpp)
+set_source_files_properties(support/command.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIRECTORY=\"${PROJECT_SOURCE_DIR}\";BUILD_DIRECTORY=\"${PROJECT_BINARY_DIR}\"")
+
+# tally_add_test(NAME SOURCES ... [LABELS ...] [LIBRARIES ...]) builds test/bin/NAME_test.
+# Every suite runs in the plain build. A label asks for more:
+#   asan  also under AddressSanitizer and UBSan
+#   tsan  also under ThreadSanitizer
+#   vm    cross-built, and run in the VM instead of here
+function(tally_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LABELS;LIBRARIES")
+  set(needed "")
+  if(CMAKE_CROSSCOMPILING)
+    set(needed vm)
+  elseif(TALLY_SANITIZE MATCHES thread)
+    set(needed tsan)
+  elseif(TALLY_SANITIZE)
+    set(needed asan)
+  endif()
+  add_executable(${name}_test ${test_SOURCES})
+  target_link_libraries(${name}_test PRIVATE test_support ${test_LIBRARIES})
+  target_precompile_headers(${name}_test REUSE_FROM test_support)
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin COMPILE_OPTIONS -fPIC)
+  if((needed AND NOT needed IN_LIST test_LABELS) OR (NOT needed AND vm IN_LIST test_LABELS))
+    set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
+  elseif(NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME ${name} COMMAND ${name}_test)
+  endif()
+endfunction()
+
+tally_add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR})
