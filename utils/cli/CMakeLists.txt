@@ -1,0 +1,2 @@
+add_library(tally_cli STATIC arguments.c help.c settings.c)
+target_link_libraries(tally_cli PUBLIC tally tally_terminal)

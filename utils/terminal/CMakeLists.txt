@@ -1,0 +1,3 @@
+add_library(tally_terminal STATIC cells.c message.c progress.c table.c text.c)
+target_include_directories(tally_terminal PUBLIC ${PROJECT_SOURCE_DIR}/utils)
+target_link_libraries(tally_terminal PUBLIC tally_options PRIVATE ${CSV_LIBRARY})
