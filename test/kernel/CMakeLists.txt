@@ -1,0 +1,8 @@
+# A test links simulated_kernel, which then comes before libc; other programs preload it.
+add_library(simulated_kernel SHARED EXCLUDE_FROM_ALL
+  calls.cpp hardware.cpp kernel.cpp libc.cpp scheduler.cpp)
+target_include_directories(simulated_kernel PRIVATE ..)
+target_link_libraries(simulated_kernel PRIVATE tally_warnings ${CMAKE_DL_LIBS} INTERFACE test_machines)
+target_compile_options(simulated_kernel PRIVATE -O0 -g0)
+target_compile_definitions(simulated_kernel PRIVATE LIBRARY_PATH="$<TARGET_FILE:simulated_kernel>")
+
