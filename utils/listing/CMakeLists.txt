@@ -1,0 +1,2 @@
+add_library(tally_listing STATIC child.c components.c events.c)
+target_link_libraries(tally_listing PUBLIC tally tally_terminal)
