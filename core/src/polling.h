@@ -1,0 +1,11 @@
+/* The process's one polling thread. The contract is that of struct tally_host. */
+#ifndef TALLY_POLLING_H
+#define TALLY_POLLING_H
+
+#include <tally/component.h>
+
+uint64_t clock_now_ns(void);
+struct tally_poll *polling_start(uint64_t interval_ns, void (*callback)(void *data), void *data);
+void polling_stop(struct tally_poll *poll);
+
+#endif

@@ -1,6 +1,0 @@
-#include <tally/tally.h>
-
-const char *tally_version(void)
-{
-    return TALLY_VERSION;
-}
