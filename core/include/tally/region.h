@@ -19,7 +19,8 @@ extern "C" {
 
 /* Each returns TALLY_OK or an enum tally_code. The name is copied, and regions nest within their
  * thread. Ending an outer region leaves those inside it unfinished, and ending one that is not open
- * ends nothing: both give TALLY_ERROR_STATE, and are flagged in the results. */
+ * ends nothing: both give TALLY_ERROR_STATE, and are flagged in the results. If a
+ * counter fails, the marker gives that error, and the call is still timed. */
 TALLY_API int tally_region_begin(const char *name);
 TALLY_API int tally_region_end(const char *name);
 
@@ -49,7 +50,7 @@ TALLY_API int tally_regions_release_thread(struct tally_error *error);
 struct tally_region_options {
     size_t size;
     struct tally_context *context; /* must live as long as the process */
-    const char *events;            /* NULL for TALLY_EVENTS, or else the DEFAULT group */
+    const char *events;            /* NULL for TALLY_EVENTS, or else DEFAULT; "" only times */
     const char *output;            /* NULL for TALLY_OUTPUT, or else a table on stderr */
     uint32_t flags;                /* TALLY_MULTIPLEX, TALLY_KEEP_GOING, TALLY_ADD_METRICS */
     uint32_t is_quiet;             /* print nothing, not even that table */
@@ -60,7 +61,8 @@ struct tally_region_options {
 TALLY_API int tally_regions_configure(const struct tally_region_options *options,
                                       struct tally_error *error);
 
-/* What regions count, or NULL before a set-up. It lives as long as the process. */
+/* What regions count, or NULL before a set-up and if they only time. It lives as long as the
+ * process. */
 TALLY_API const struct tally_plan *tally_regions_plan(void);
 
 /* ---- Results ---- */
