@@ -1,2 +1,2 @@
-add_library(tally_cli STATIC arguments.c help.c records.c settings.c)
+add_library(tally_cli STATIC arguments.c directory.c help.c records.c settings.c)
 target_link_libraries(tally_cli PUBLIC tally tally_results tally_terminal)

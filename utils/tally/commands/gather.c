@@ -1,3 +1,4 @@
+#include "cli/directory.h"
 #include "cli/records.h"
 #include "terminal/text.h"
 
@@ -38,19 +39,6 @@ struct gathering {
     size_t copied;
     size_t unreadable;
 };
-
-/* Makes each directory that a slash in `path` ends. Gives 0, or -1 and errno. */
-static int make_parents(int base, char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        int result = mkdirat(base, path, 0777);
-        *slash = '/';
-        if (result != 0 && errno != EEXIST)
-            return -1;
-    }
-    return 0;
-}
 
 static int write_file(const struct gathering *gathering, char *path, mode_t mode, const char *text,
                       size_t length)
