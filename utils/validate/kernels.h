@@ -1,0 +1,71 @@
+/* Kernels: pieces of work whose counts follow from arithmetic. */
+#ifndef VALIDATE_KERNELS_H
+#define VALIDATE_KERNELS_H
+
+#include "validate/caches.h"
+#include "validate/loops.h"
+
+enum quantity {
+    INSTRUCTIONS,
+    CYCLES,
+    LOADS,
+    STORES,
+    TAKEN,
+    NOT_TAKEN,
+    JUMPS,
+    MISPREDICTED,
+    FP_INSTRUCTIONS,
+    FMA_INSTRUCTIONS,
+    FLOPS,
+    BYTES,
+    PAGE_FAULTS,
+    SLEEPS,
+    NANOSECONDS,
+    QUANTITY_COUNT
+};
+
+/* Memory that is mapped when a kernel first needs it. */
+struct region {
+    size_t bytes;
+    bool untouched; /* base pages that are only read, and so take up no memory */
+    struct walk walk;
+};
+
+struct kernel {
+    char name[24];
+    uint64_t repetitions;        /* of a measurement */
+    double work[QUANTITY_COUNT]; /* in each; only what some answer asks of it is filled in */
+
+    /* One of these does it. The last gives false, and sets errno, if it could not. */
+    void (*loop)(uint64_t repetitions);
+    void (*walk)(struct walk *walk, uint64_t repetitions);
+    bool (*call)(uint64_t repetitions);
+    struct region *region; /* of a walk */
+};
+
+enum { MAX_KERNELS = MAX_ARITHMETIC + 24, REGION_COUNT = CACHE_LEVELS + 2 };
+
+struct kernels {
+    struct kernel list[MAX_KERNELS];
+    size_t count;
+    struct region regions[REGION_COUNT];
+};
+
+/* Lists the kernels that this CPU can run, and for which enough is known of its caches. */
+void kernels_init(struct kernels *kernels, const struct caches *caches);
+void kernels_release(struct kernels *kernels);
+
+/* Gives false, and sets errno, if memory is short. */
+bool kernel_run(const struct kernel *kernel, uint64_t repetitions);
+
+/* Maps a region, unless it is mapped. Gives false, and sets errno, on failure. */
+bool region_map(struct region *region);
+void region_unmap(struct region *region);
+
+/* Loads from each of the next so many lines of a region, in order. */
+void stream_loads(struct walk *walk, uint64_t lines);
+
+/* For timing a kernel. */
+double monotonic_seconds(void);
+
+#endif
