@@ -74,6 +74,9 @@ static int find_code(struct component *component, const char *name, const char *
 
 static int open_library(struct component *component, struct tally_error *error)
 {
+    int code = find_code(component, component->library, &component->info.library, error);
+    if (code)
+        return code;
     const char *path = component->info.library;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!library) {
@@ -120,8 +123,7 @@ static int initialise(struct component *component, struct tally_error *error)
 static int try_to_load(struct component *component, struct tally_error *error)
 {
     struct tally_error cause;
-    if (find_code(component, component->library, &component->info.library, &cause) ||
-        open_library(component, &cause))
+    if (open_library(component, &cause))
         return component_give_up(component, TALLY_COMPONENT_BROKEN, &cause, error);
 
     /* Where a launcher was not built, the component's own `init` can best say why. */
@@ -174,6 +176,27 @@ const struct tally_component_info *tally_component_load(struct tally_context *co
         component->info.state == TALLY_COMPONENT_NOT_LOADED && try_to_load(component, error);
     library_unlock();
     return failed ? NULL : &component->info;
+}
+
+const struct tally_component *tally_component_table(struct tally_context *context, const char *name,
+                                                    const struct tally_host **host,
+                                                    struct tally_error *error)
+{
+    context = context_or_default(context, error);
+    struct component *component =
+        context ? component_find(context, name, strlen(name), error) : NULL;
+    if (!component)
+        return NULL;
+    struct tally_component_info *info = &component->info;
+    int code = TALLY_OK;
+    library_lock();
+    if (info->state == TALLY_COMPONENT_BROKEN || info->state == TALLY_COMPONENT_DISABLED)
+        code = error_pass(error, info->error);
+    else if (info->state == TALLY_COMPONENT_NOT_LOADED)
+        code = open_library(component, error);
+    library_unlock();
+    *host = &component->host;
+    return code ? NULL : &component->vtable;
 }
 
 int tally_list_components(struct tally_context *context, tally_component_callback *callback,

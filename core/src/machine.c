@@ -145,6 +145,7 @@ static int compare_gather(struct tally_context *context, const char *real_host,
         return error_memory(error);
     if (access(path, F_OK) != 0)
         return TALLY_OK;
+    machine->flags |= TALLY_MACHINE_GATHERED;
     struct list entries = {0};
     struct tally_machine real = {0};
     int code = ini_file_read(&context->arena, path, &entries, error);

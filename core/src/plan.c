@@ -38,22 +38,22 @@ void tally_plan_destroy(struct tally_plan *plan)
 
 size_t tally_plan_event_count(const struct tally_plan *plan)
 {
-    return plan->events.count;
+    return plan ? plan->events.count : 0;
 }
 
 const struct tally_event *tally_plan_event(const struct tally_plan *plan, size_t index)
 {
-    return index < plan->events.count ? &plan_event(plan, index)->event : NULL;
+    return index < tally_plan_event_count(plan) ? &plan_event(plan, index)->event : NULL;
 }
 
 size_t tally_plan_term_count(const struct tally_plan *plan)
 {
-    return plan->terms.count;
+    return plan ? plan->terms.count : 0;
 }
 
 const struct tally_event *tally_plan_term(const struct tally_plan *plan, size_t index)
 {
-    return index < plan->terms.count ? &plan_term(plan, index)->event : NULL;
+    return index < tally_plan_term_count(plan) ? &plan_term(plan, index)->event : NULL;
 }
 
 bool plan_event_uses(const struct plan_event *event, size_t term)
@@ -92,7 +92,7 @@ void plan_evaluate_event(const struct plan_event *event, const struct tally_valu
 void tally_plan_evaluate(const struct tally_plan *plan, const struct tally_value *terms,
                          double seconds, struct tally_value *values)
 {
-    for (size_t index = 0; index < plan->events.count; index++)
+    for (size_t index = 0; index < tally_plan_event_count(plan); index++)
         plan_evaluate_event(plan_event(plan, index), terms, seconds, &values[index]);
 }
 

@@ -214,6 +214,13 @@ struct tally_component {
 /* The one symbol that a component exports. The table is static. */
 TALLY_API const struct tally_component *tally_component_v1(void);
 
+/* In libtally, for a harness that calls the slots itself; not for plugins. Checks and opens a
+ * component's library, and gives its table and the host for its `init`, but calls no slot. */
+TALLY_API const struct tally_component *tally_component_table(struct tally_context *context,
+                                                              const char *name,
+                                                              const struct tally_host **host,
+                                                              struct tally_error *error);
+
 /* tally_fail(error, code, format, ...) fills `error`, which may be NULL, with a cause, and is
  * `code`, which it evaluates twice. The core puts "cannot count EVENT: " before the message where
  * it knows the event, so write "it needs a unit mask". */

@@ -10,6 +10,7 @@
  * - A string in a struct that the library fills is NULL when there is nothing to say.
  * - A callback of a tally_list_* function returns 0 to go on. Anything else ends the listing, which
  *   still succeeds. What it is given lives until it returns.
+ * - Functions that destroy or close take NULL.
  * - Contexts and plans are thread-safe. A set has one user at a time. */
 #ifndef TALLY_TALLY_H
 #define TALLY_TALLY_H
@@ -92,6 +93,7 @@ enum tally_machine_flag {
     TALLY_MACHINE_DESCRIBED = 1 << 0, /* read from a sysroot: go by known constraints, not trials */
     TALLY_MACHINE_FOREIGN = 1 << 1,   /* gathered on another machine: nothing can be counted */
     TALLY_MACHINE_VIRTUAL = 1 << 2,   /* the CPU says that it runs under a hypervisor */
+    TALLY_MACHINE_GATHERED = 1 << 3,  /* its files are copies: a counter in one never moves */
 };
 
 /* The machine that a context describes. What is unknown is "" or 0. */
@@ -238,7 +240,7 @@ TALLY_API struct tally_plan *tally_plan_create(const char *events,
 TALLY_API void tally_plan_destroy(struct tally_plan *plan);
 
 /* Its events in the order asked for, and the distinct native events that they need. An index past
- * the end gives NULL. */
+ * the end gives NULL. Here and in tally_plan_evaluate(), a NULL plan is an empty one. */
 TALLY_API size_t tally_plan_event_count(const struct tally_plan *plan);
 TALLY_API const struct tally_event *tally_plan_event(const struct tally_plan *plan, size_t index);
 TALLY_API size_t tally_plan_term_count(const struct tally_plan *plan);
@@ -408,7 +410,8 @@ TALLY_API int tally_list_components(struct tally_context *context,
                                     tally_component_callback *callback, void *data,
                                     struct tally_error *error);
 
-/* Loads a component, and tells how that went. Fails only if no manifest has this name. */
+/* Loads a component, and tells how that went. Fails only if no manifest has this name, or for want
+ * of memory or descriptors. */
 TALLY_API const struct tally_component_info *
 tally_component_load(struct tally_context *context, const char *name, struct tally_error *error);
 
