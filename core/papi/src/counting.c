@@ -1,0 +1,255 @@
+/* Start, stop and read. A direct set hands the caller's array to Tally. Any other takes the long
+ * way, which converts units, adds what was written, and keeps a timer's ticks out. */
+#include "eventset.h"
+#include "overflow.h"
+#include "threads.h"
+
+#define LONG_WAY __attribute__((noinline)) static int
+
+/* Stands in the place of an event with no number, for a caller that ignores the error. */
+enum { NO_VALUE = -1 };
+
+_Static_assert(sizeof(long long) == sizeof(int64_t), "PAPI's values are Tally's counts");
+
+/* PAPI passes a double as its bits. */
+union value {
+    long long count;
+    double real;
+};
+
+static bool is_real(const struct papi_set *set, size_t position)
+{
+    return set->members[position].event->scale == 0 &&
+           tally_plan_event(tally_set_plan(set->native), position)->flags & TALLY_EVENT_REAL;
+}
+
+static long long sum(bool as_reals, long long left, long long right)
+{
+    if (!as_reals)
+        return (long long)((unsigned long long)left + (unsigned long long)right);
+    return (union value){.real = (union value){left}.real + (union value){right}.real}.count;
+}
+
+long long papi_last_value(const struct papi_set *set, size_t position)
+{
+    const struct tally_value *value = &set->values[position];
+    double scale = set->members[position].event->scale;
+    if (scale != 0)
+        return (long long)((value->real * scale * 2 + 1) / 2); /* rounded, without libm */
+    return is_real(set, position) ? (union value){.real = value->real}.count : value->count;
+}
+
+static bool has_number(const struct papi_set *set, size_t position)
+{
+    uint32_t status = set->values[position].status;
+    return status == TALLY_EXACT || (status == TALLY_SCALED && set->settings.is_multiplexed) ||
+           (status == TALLY_UNDEFINED && is_real(set, position));
+}
+
+static int read_values(struct papi_set *set)
+{
+    struct tally_error error;
+    if (set->has_started && tally_read(set->native, set->values, set->count, &error) != TALLY_OK)
+        return papi_fail_with(&error);
+    return PAPI_OK;
+}
+
+static int require_numbers(const struct papi_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const struct tally_value *value = &set->values[i];
+        if (value->status == TALLY_SCALED && !has_number(set, i))
+            return papi_fail(PAPI_ECLOST,
+                             "%s had a counter for %.0f%% of the time; stop the other users of the "
+                             "counters, or call PAPI_set_multiplex() for an estimate",
+                             set->members[i].event->name, 100 * value->coverage);
+        if (!has_number(set, i))
+            return papi_fail(PAPI_ECLOST, "%s has no value: %s", set->members[i].event->name,
+                             value->reason ? value->reason : tally_status_name(value->status));
+    }
+    return PAPI_OK;
+}
+
+static int read_into(struct papi_set *set, long long *values)
+{
+    int result = read_values(set);
+    if (result != PAPI_OK)
+        return result;
+    for (size_t i = 0; i < set->count; i++)
+        values[i] = has_number(set, i)
+                        ? sum(is_real(set, i), papi_last_value(set, i), set->members[i].offset)
+                        : NO_VALUE;
+    return require_numbers(set);
+}
+
+static void clear_offsets(struct papi_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        set->members[i].offset = 0;
+    papi_choose_path(set);
+}
+
+/* A timed trigger keeps its progress across a reset, from the values last read. */
+static int reset_after_read(struct papi_set *set)
+{
+    struct tally_error error;
+    if (set->has_started && tally_reset(set->native, &error) != TALLY_OK)
+        return papi_fail_with(&error);
+    for (size_t i = 0; i < set->count; i++)
+        if (set->members[i].trigger.is_timed && has_number(set, i))
+            set->members[i].due -= papi_last_value(set, i);
+    clear_offsets(set);
+    return PAPI_OK;
+}
+
+static int reset(struct papi_set *set, long long *unused)
+{
+    (void)unused;
+    int result = read_values(set);
+    return result == PAPI_OK ? reset_after_read(set) : result;
+}
+
+static int accumulate(struct papi_set *set, long long *totals)
+{
+    int result = read_values(set);
+    if (result == PAPI_OK)
+        result = require_numbers(set);
+    if (result != PAPI_OK)
+        return result;
+    for (size_t i = 0; i < set->count; i++) {
+        long long value = sum(is_real(set, i), papi_last_value(set, i), set->members[i].offset);
+        totals[i] = sum(is_real(set, i), totals[i], value);
+    }
+    return reset_after_read(set);
+}
+
+static int write_from(struct papi_set *set, long long *values)
+{
+    int result = reset(set, NULL);
+    for (size_t i = 0; result == PAPI_OK && i < set->count; i++)
+        set->members[i].offset = values[i];
+    papi_choose_path(set);
+    return result;
+}
+
+LONG_WAY perform(int (*operation)(struct papi_set *, long long *), int handle, long long *values)
+{
+    int result;
+    struct tally_error error;
+    struct papi_set *set = papi_find_set(handle, &result);
+    if (!set)
+        return result;
+    if (!values && operation != reset)
+        return papi_fail_null("values");
+    if (!set->native && papi_open_set(set, &error) != TALLY_OK)
+        return papi_fail_with(&error);
+    set->is_busy++;
+    result = operation(set, values);
+    set->is_busy--;
+    return result;
+}
+
+/* Where the short way fails, the long way finds out which event is at fault, and fills the rest. */
+int PAPI_read(int handle, long long *values)
+{
+    struct papi_set *set = papi_direct_set(handle);
+    if (set && values && !tally_read_counts(set->native, (int64_t *)values, set->count, NULL))
+        return PAPI_OK;
+    return perform(read_into, handle, values);
+}
+
+int PAPI_read_ts(int handle, long long *values, long long *cycles)
+{
+    if (!cycles)
+        return papi_fail_null("cycles");
+    int result = PAPI_read(handle, values);
+    *cycles = PAPI_get_real_cyc();
+    return result;
+}
+
+int PAPI_accum(int handle, long long *values)
+{
+    struct papi_set *set = papi_direct_set(handle);
+    if (set && values && !tally_accumulate(set->native, (int64_t *)values, set->count, NULL))
+        return PAPI_OK;
+    return perform(accumulate, handle, values);
+}
+
+int PAPI_reset(int handle)
+{
+    struct papi_set *set = papi_direct_set(handle);
+    if (set && !tally_reset(set->native, NULL))
+        return PAPI_OK;
+    return perform(reset, handle, NULL);
+}
+
+int PAPI_write(int handle, long long *values)
+{
+    return perform(write_from, handle, values);
+}
+
+/* Does all but the start itself, so that the counters see as little as on the short way. */
+__attribute__((noinline)) static struct papi_set *prepare_start(int handle, int *result)
+{
+    struct tally_error error;
+    struct papi_set *set = papi_find_stopped_set(handle, result);
+    if (!set)
+        return NULL;
+    if ((!set->native || set->opener != papi_thread_serial()) &&
+        papi_open_set(set, &error) != TALLY_OK) {
+        *result = papi_fail_with(&error);
+        return NULL;
+    }
+    clear_offsets(set);
+    *result = papi_start_timer(set);
+    return *result == PAPI_OK ? set : NULL;
+}
+
+LONG_WAY abandon_start(struct papi_set *set, const struct tally_error *error)
+{
+    set->is_running = false;
+    papi_stop_timer(set);
+    return papi_fail_with(error);
+}
+
+int PAPI_start(int handle)
+{
+    int result;
+    struct tally_error error;
+    struct papi_set *set = papi_direct_set(handle);
+    if (!set || set->is_running || set->opener != papi_thread_serial()) {
+        set = prepare_start(handle, &result);
+        if (!set)
+            return result;
+    }
+    set->is_running = set->has_started = true;
+    return tally_start(set->native, &error) == TALLY_OK ? PAPI_OK : abandon_start(set, &error);
+}
+
+__attribute__((noinline)) static struct papi_set *prepare_stop(int handle, int *result)
+{
+    struct papi_set *set = papi_find_set(handle, result);
+    if (set && !set->is_running) {
+        *result = papi_fail(PAPI_ENOTRUN, "start event set %d first", handle);
+        return NULL;
+    }
+    if (set)
+        papi_stop_timer(set);
+    return set;
+}
+
+int PAPI_stop(int handle, long long *values)
+{
+    int result;
+    struct tally_error error;
+    struct papi_set *set = papi_direct_set(handle);
+    if (!set || !set->is_running) {
+        set = prepare_stop(handle, &result);
+        if (!set)
+            return result;
+    }
+    if (tally_stop(set->native, &error) != TALLY_OK)
+        return papi_fail_with(&error);
+    set->is_running = false;
+    return values ? PAPI_read(handle, values) : PAPI_OK;
+}

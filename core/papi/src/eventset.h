@@ -1,0 +1,110 @@
+/* An event set is a list of events and options, and the native set that was last opened for them.
+ * Any change closes that, and the next use opens another. */
+#ifndef PAPI_EVENTSET_H
+#define PAPI_EVENTSET_H
+
+#include "events.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+struct papi_profile;
+
+/* What happens every `threshold` counts of an event: a call of the handler, or a tick in the
+ * profile. */
+struct papi_trigger {
+    int threshold; /* 0 for nothing */
+    bool is_timed; /* found by reading on a timer, not by the counter's interrupt */
+    PAPI_overflow_handler_t handler;
+    struct papi_profile *profile;
+};
+
+struct papi_member {
+    const struct papi_event *event;
+    struct papi_trigger trigger;
+    long long due;    /* the count at which a timed trigger next fires */
+    long long offset; /* from PAPI_write() */
+};
+
+struct papi_settings {
+    int component; /* -1 until the first event, or an assignment */
+    int domain;    /* 0 for the component's default; likewise the next */
+    int granularity;
+    int thread; /* attached to, or 0 */
+    int cpu;    /* attached to, or -1 */
+    bool inherits;
+    bool is_multiplexed;
+};
+
+struct papi_set {
+    atomic_int handle; /* PAPI_NULL while the slot is free */
+    bool is_direct;    /* open, and Tally's counts are PAPI's values as they stand */
+    bool is_running;
+    bool has_started; /* since it was opened; until then its values are 0 */
+    bool is_inherited; /* from the parent, by fork */
+    struct tally_set *native;
+    uint64_t opener; /* papi_thread_serial() of the thread that `native` counts */
+    size_t count;
+    struct papi_member *members;
+    struct tally_value *values; /* room to read `native` into */
+    struct papi_settings settings;
+
+    bool has_timer;
+    timer_t timer;
+    volatile sig_atomic_t is_busy; /* a timer's tick must keep off */
+
+    int last_handle;
+    struct papi_set *next_free;
+};
+
+/* A handle is a slot and a generation. Slots are reused and never freed, so a stale handle is safe
+ * to look at, and matches nothing. */
+enum { PAPI_SLOTS = 1 << 16 };
+extern struct papi_set *_Atomic papi_slots[PAPI_SLOTS] __attribute__((visibility("hidden")));
+
+/* The set, if it may take the short way. */
+static inline struct papi_set *papi_direct_set(int handle)
+{
+    struct papi_set *set =
+        atomic_load_explicit(&papi_slots[handle & (PAPI_SLOTS - 1)], memory_order_acquire);
+    if (set && atomic_load_explicit(&set->handle, memory_order_relaxed) == handle && set->is_direct)
+        return set;
+    return NULL;
+}
+
+/* The set in a handle's slot, or NULL. It records nothing, and is safe in a signal handler. */
+struct papi_set *papi_peek_set(int handle);
+
+/* Each gives the set, or NULL with the code of a recorded failure in `result`. */
+struct papi_set *papi_find_set(int handle, int *result);
+struct papi_set *papi_find_stopped_set(int handle, int *result);
+
+/* Opens the native set for the calling thread. Returns an enum tally_code. */
+int papi_open_set(struct papi_set *set, struct tally_error *error);
+void papi_close_set(struct papi_set *set);
+
+/* After a change: whether the set can still be counted. The members before `first_new` are known to
+ * be good. Returns an enum tally_code. */
+int papi_prove_set(struct papi_set *set, size_t first_new, struct tally_error *error);
+void papi_forget_proofs(void);
+
+/* The list of the set's events for Tally, from `first` on; to be freed. */
+char *papi_spell_set(const struct papi_set *set, size_t first);
+
+/* Gives it a component, and that component's defaults. */
+int papi_bind_set(struct papi_set *set, int component);
+
+/* The position of an event, or -1. */
+int papi_position_in_set(const struct papi_set *set, int code);
+
+/* What PAPI calls the value that was last read into `values`, less any offset. */
+long long papi_last_value(const struct papi_set *set, size_t position);
+
+/* Sets `is_direct`. */
+void papi_choose_path(struct papi_set *set);
+
+/* In a forked child: marks every set as the parent's. */
+void papi_disown_sets(void);
+void papi_release_sets(bool only_inherited);
+
+#endif

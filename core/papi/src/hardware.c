@@ -1,0 +1,206 @@
+/* The machine: its CPU, topology, caches and TLBs. */
+#include "library.h"
+#include "system_file.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#define CPU_0 "/sys/devices/system/cpu/cpu0"
+
+static int count_or_one(const char *path)
+{
+    char list[4096];
+    papi_read_text(list, sizeof list, "%s", path);
+    int count = papi_count_list(list);
+    return count ? count : 1;
+}
+
+static void read_topology(PAPI_hw_info_t *info)
+{
+    int in_socket = count_or_one(CPU_0 "/topology/core_siblings_list");
+    info->totalcpus = count_or_one("/sys/devices/system/cpu/online");
+    info->threads = count_or_one(CPU_0 "/topology/thread_siblings_list");
+    info->cores = (in_socket + info->threads - 1) / info->threads;
+    info->sockets = (info->totalcpus + in_socket - 1) / in_socket;
+    info->nnodes = count_or_one("/sys/devices/system/node/online");
+    info->ncpu = (info->totalcpus + info->nnodes - 1) / info->nnodes;
+}
+
+/* NULL for a level that PAPI has no room for. */
+static PAPI_mh_level_t *use_level(PAPI_mh_info_t *memory, long level)
+{
+    if (level < 1 || level > PAPI_MAX_MEM_HIERARCHY_LEVELS)
+        return NULL;
+    if (level > memory->levels)
+        memory->levels = (int)level;
+    return &memory->level[level - 1];
+}
+
+static int cache_number(int index, const char *file)
+{
+    long number = papi_read_number(CPU_0 "/cache/index%d/%s", index, file);
+    return number < 0 ? 0 : (int)number;
+}
+
+static void read_caches(PAPI_mh_info_t *memory)
+{
+    char type[16];
+    for (int i = 0; papi_read_text(type, sizeof type, CPU_0 "/cache/index%d/type", i); i++) {
+        PAPI_mh_level_t *level = use_level(memory, cache_number(i, "level"));
+        if (!level || level->cache[PAPI_MH_MAX_LEVELS - 1].type)
+            continue;
+        PAPI_mh_cache_info_t *cache = level->cache;
+        while (cache->type)
+            cache++;
+        cache->type = *type == 'D'   ? PAPI_MH_TYPE_DATA
+                      : *type == 'I' ? PAPI_MH_TYPE_INST
+                                     : PAPI_MH_TYPE_UNIFIED;
+        long long size = cache_number(i, "size") * 1024LL;
+        cache->size = size > INT_MAX ? INT_MAX : (int)size;
+        cache->line_size = cache_number(i, "coherency_line_size");
+        cache->num_lines = cache->line_size ? (int)(size / cache->line_size) : 0;
+        cache->associativity = cache_number(i, "ways_of_associativity");
+    }
+}
+
+#if defined(__x86_64__)
+static void add_tlb(PAPI_mh_info_t *memory, unsigned number, PAPI_mh_tlb_info_t tlb)
+{
+    PAPI_mh_level_t *level = tlb.num_entries ? use_level(memory, number) : NULL;
+    for (int i = 0; level && i < PAPI_MH_MAX_LEVELS; i++) {
+        if (!level->tlb[i].type) {
+            level->tlb[i] = tlb;
+            return;
+        }
+    }
+}
+
+/* Leaf 0x18. A TLB for several page sizes is listed with its smallest. */
+static void read_intel_tlbs(PAPI_mh_info_t *memory)
+{
+    static const int page_sizes[] = {4 << 10, 2 << 20, 4 << 20, 1 << 30};
+    unsigned last = 0, a, b, c, d;
+    for (unsigned i = 0; i <= last && __get_cpuid_count(0x18, i, &a, &b, &c, &d); i++) {
+        unsigned kind = d & 0x1f, ways = b >> 16;
+        last = i == 0 ? a : last;
+        if (kind && b & 0xf)
+            add_tlb(memory, d >> 5 & 7,
+                    (PAPI_mh_tlb_info_t){
+                        .type = kind == 2   ? PAPI_MH_TYPE_INST
+                                : kind == 3 ? PAPI_MH_TYPE_UNIFIED
+                                            : PAPI_MH_TYPE_DATA,
+                        .num_entries = (int)(ways * c),
+                        .page_size = page_sizes[__builtin_ctz(b)],
+                        .associativity = d & 0x100 ? SHRT_MAX : (int)ways,
+                    });
+    }
+}
+
+/* Leaf 0x80000005: the first level, for small pages. Each half is a count and its ways. */
+static void read_amd_tlbs(PAPI_mh_info_t *memory)
+{
+    unsigned a, b = 0, c, d;
+    __get_cpuid(0x80000005, &a, &b, &c, &d);
+    for (int type = PAPI_MH_TYPE_INST; type <= PAPI_MH_TYPE_DATA; type++, b >>= 16) {
+        int ways = (int)(b >> 8 & 0xff);
+        add_tlb(memory, 1,
+                (PAPI_mh_tlb_info_t){type, (int)(b & 0xff), 4096, ways == 0xff ? SHRT_MAX : ways});
+    }
+}
+
+static void ask_cpu(PAPI_hw_info_t *info)
+{
+    if (info->vendor == PAPI_VENDOR_AMD)
+        read_amd_tlbs(&info->mem_hierarchy);
+    else
+        read_intel_tlbs(&info->mem_hierarchy);
+    if (info->virtualized) {
+        unsigned leaves, name[3];
+        __cpuid(0x40000000, leaves, name[0], name[1], name[2]);
+        memcpy(info->virtual_vendor_string, name, sizeof name);
+    }
+}
+#else
+static void ask_cpu(PAPI_hw_info_t *info)
+{
+    (void)info;
+}
+#endif
+
+/* For a machine that does not tell its clock rate: an addition that needs the last one's result
+ * takes a cycle. */
+static int estimate_mhz(void)
+{
+    enum { TRIES = 3, ADDITIONS = 1 << 18 };
+    long long shortest_ns = LLONG_MAX;
+    for (int try = 0; try < TRIES; try++) {
+        unsigned long sum = 1;
+        long long start_ns = PAPI_get_virt_nsec();
+#pragma GCC unroll 128
+        for (int i = 0; i < ADDITIONS; i++) {
+            sum += sum;
+            __asm__ volatile("" : "+r"(sum));
+        }
+        long long ns = PAPI_get_virt_nsec() - start_ns;
+        if (ns > 0 && ns < shortest_ns)
+            shortest_ns = ns;
+    }
+    return (int)(ADDITIONS * 1000LL / shortest_ns);
+}
+
+static void describe(PAPI_hw_info_t *info, struct tally_context *context,
+                     const struct tally_machine *machine)
+{
+    bool is_arm = strcmp(machine->vendor, "arm") == 0;
+    bool is_here = !(machine->flags & TALLY_MACHINE_DESCRIBED);
+    if (is_arm)
+        info->vendor = machine->family ? (int)machine->family : PAPI_VENDOR_ARM;
+    else if (strcmp(machine->vendor, "GenuineIntel") == 0)
+        info->vendor = PAPI_VENDOR_INTEL;
+    else if (strcmp(machine->vendor, "AuthenticAMD") == 0)
+        info->vendor = PAPI_VENDOR_AMD;
+    PAPI_COPY(info->vendor_string, is_arm ? "ARM" : machine->vendor);
+    PAPI_COPY(info->model_string, *machine->cpu_name ? machine->cpu_name : machine->cpu_id);
+    info->cpuid_family = is_arm ? 8 : (int)machine->family; /* on Arm, the architecture */
+    info->model = info->cpuid_model = (int)machine->model;
+    info->cpuid_stepping = (int)machine->stepping;
+    info->revision = (float)machine->stepping;
+    info->virtualized = (machine->flags & TALLY_MACHINE_VIRTUAL) != 0;
+
+    info->cpu_max_mhz = (int)(tally_context_max_hz(context) / 1e6);
+    if (!info->cpu_max_mhz && is_here)
+        info->cpu_max_mhz = estimate_mhz();
+    long min_khz = papi_read_number(CPU_0 "/cpufreq/cpuinfo_min_freq");
+    info->cpu_min_mhz = min_khz > 0 ? (int)(min_khz / 1000) : info->cpu_max_mhz;
+    info->clock_mhz = info->cpu_max_mhz;
+    info->mhz = (float)info->cpu_max_mhz;
+
+    read_topology(info);
+    read_caches(&info->mem_hierarchy);
+    if (is_here)
+        ask_cpu(info);
+}
+
+const PAPI_hw_info_t *PAPI_get_hardware_info(void)
+{
+    static PAPI_hw_info_t info;
+    static atomic_bool is_described;
+    if (is_described)
+        return &info;
+
+    struct tally_error error;
+    papi_lock();
+    struct tally_context *context = papi_context();
+    const struct tally_machine *machine = context ? tally_context_machine(context, &error) : NULL;
+    if (context && !machine)
+        papi_fail_with(&error);
+    if (machine && !is_described) {
+        describe(&info, context, machine);
+        is_described = true;
+    }
+    papi_unlock();
+    return machine ? &info : NULL;
+}
