@@ -1,0 +1,16 @@
+# Sets engine_absent and engine_remedy if the engine cannot be built.
+option(TALLY_ENGINE "Build the engine of sim and bgl_upc, where Valgrind is installed" ON)
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(engine_absent "it runs only on x86-64")
+  set(engine_remedy "count on an x86-64 machine, or with this one's own PMU")
+elseif(NOT TALLY_ENGINE)
+  set(engine_absent "Tally was built with TALLY_ENGINE=OFF")
+  set(engine_remedy "build Tally again with -DTALLY_ENGINE=ON")
+else()
+  pkg_check_modules(VALGRIND valgrind>=3.16)
+  if(NOT VALGRIND_FOUND)
+    set(engine_absent "Tally was built without Valgrind")
+    set(engine_remedy "install the valgrind package (valgrind-devel on Fedora), and build Tally again")
+  endif()
+endif()

@@ -1,0 +1,193 @@
+#include "client.h"
+
+#include "request.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LEAST_THREADS = 2, MOST_THREADS = 32768 };
+
+static bool is_inside(const struct engine *engine)
+{
+    return engine_request(REQUEST_MACHINE, 0, 0, 0, 0) == engine->settings[SETTING_MACHINE];
+}
+
+static int check_installed(const struct tally_host *host, struct tally_error *error)
+{
+#ifdef ENGINE_ABSENT
+    (void)host;
+    tally_describe(error, TALLY_ERROR_UNSUPPORTED, "there is no engine: %s", ENGINE_ABSENT);
+    tally_advise(error, "%s", ENGINE_REMEDY);
+    return TALLY_ERROR_UNSUPPORTED;
+#else
+    static const char *const programs[] = {ENGINE_LAUNCHER, ENGINE_TOOL};
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
+        char path[PATH_MAX];
+        if (host->find_file(host, programs[i], path, sizeof path) != 0 || access(path, X_OK) != 0) {
+            tally_describe(error, TALLY_ERROR_COMPONENT, "the engine's %s cannot be run: %s",
+                           programs[i], strerror(errno));
+            tally_advise(error, "install Tally again: it belongs in %s/lib/tally",
+                         host->machine->prefix);
+            return TALLY_ERROR_COMPONENT;
+        }
+    }
+    return TALLY_OK;
+#endif
+}
+
+int engine_init(struct engine *engine, const struct tally_host *host,
+                struct tally_init_report *report, struct tally_error *error)
+{
+    int code = engine_number_option(host, "max_threads", LEAST_THREADS, MOST_THREADS,
+                                    &engine->settings[SETTING_MAX_THREADS], error);
+    if (code || is_inside(engine))
+        return code;
+    report->flags |= TALLY_COMPONENT_NEEDS_LAUNCHER;
+    /* Listing and planning for a described machine run nothing. */
+    return host->machine->flags & TALLY_MACHINE_DESCRIBED ? TALLY_OK : check_installed(host, error);
+}
+
+int engine_check_events(const struct tally_request *request, struct tally_error *error)
+{
+    for (size_t i = 0; i < request->count; i++) {
+        if (request->events[i]->reason) {
+            tally_describe(error, TALLY_ERROR_UNSUPPORTED, "%s", request->events[i]->reason);
+            error->index = (int)i;
+            return TALLY_ERROR_UNSUPPORTED;
+        }
+    }
+    return TALLY_OK;
+}
+
+static int open_board(struct engine_view *view, struct tally_error *error)
+{
+    void *board = MAP_FAILED;
+    view->channel = memfd_create("tally", MFD_CLOEXEC);
+    if (view->channel >= 0 && ftruncate(view->channel, sizeof *view->board) == 0)
+        board = mmap(NULL, sizeof *view->board, PROT_READ, MAP_SHARED, view->channel, 0);
+    if (board == MAP_FAILED) {
+        int cause = errno;
+        int code = cause == EMFILE ? TALLY_ERROR_DESCRIPTORS : TALLY_ERROR_SYSTEM;
+        if (view->channel >= 0)
+            close(view->channel);
+        tally_describe(error, code, "cannot share memory with the engine: %s", strerror(cause));
+        error->system_error = cause;
+        return code;
+    }
+    view->board = board;
+    view->account = &view->board->accounts[0];
+    return TALLY_OK;
+}
+
+static int open_account(const struct tally_request *request, struct engine_view *view,
+                        struct tally_error *error)
+{
+    uintptr_t answer =
+        engine_request(REQUEST_OPEN, (uintptr_t)request->pid,
+                       request->flags & TALLY_REQUEST_INHERIT, view->needs_caches, 0);
+    if (answer == REFUSAL_NO_THREAD)
+        return tally_fail(error, TALLY_ERROR_TARGET,
+                          "%d is no thread of this process, and the engine attaches to no other",
+                          request->pid);
+    if (answer == REFUSAL_NO_ACCOUNT)
+        return tally_fail(error, TALLY_ERROR_UNSUPPORTED,
+                          "the engine keeps %d sets open at once, and all are in use",
+                          ENGINE_ACCOUNTS - 1);
+    view->account = (const struct engine_account *)answer; /* NOLINT(performance-no-int-to-ptr) */
+    return TALLY_OK;
+}
+
+int engine_open(const struct engine *engine, const struct tally_request *request, bool needs_caches,
+                struct engine_view *view, struct tally_error *error)
+{
+    *view = (struct engine_view){.channel = -1, .needs_caches = needs_caches};
+    if (request->pid < 0 || request->cpu >= 0) {
+        tally_describe(error, TALLY_ERROR_UNSUPPORTED, "%s counts programs, not CPUs",
+                       engine->component);
+        tally_advise(error, "count a command: tally stat --component %s -- COMMAND",
+                     engine->component);
+        return TALLY_ERROR_UNSUPPORTED;
+    }
+    if (request->flags & TALLY_REQUEST_ON_EXEC)
+        return open_board(view, error);
+    if (is_inside(engine))
+        return open_account(request, view, error);
+    tally_describe(error, TALLY_ERROR_LAUNCHER,
+                   "%s counts only a program that was started under its engine", engine->component);
+    tally_advise(error,
+                 "a program that counts for itself: tally run --component %s -- PROGRAM\n"
+                 "any other: tally stat --component %s -- COMMAND",
+                 engine->component, engine->component);
+    return TALLY_ERROR_LAUNCHER;
+}
+
+void engine_close(void *set, int forked)
+{
+    struct engine_view *view = set;
+    if (view->board) {
+        munmap(view->board, sizeof *view->board);
+        close(view->channel);
+    } else if (!forked) {
+        engine_request(REQUEST_CLOSE, (uintptr_t)view->account, 0, 0, 0);
+    }
+    free(set);
+}
+
+uint64_t engine_total(const struct engine_view *view, unsigned counter)
+{
+    return view->account->counts[0][counter] + view->account->counts[1][counter];
+}
+
+struct tally_reading engine_update(const struct engine_view *view)
+{
+    struct tally_reading shared = {0};
+    engine_request(REQUEST_MACHINE, 0, 0, 0, 0);
+    shared.gaps = (uint32_t)engine_total(view, COUNT_UNKNOWN_INSTRUCTIONS);
+    if (view->board && !view->board->started) {
+        shared.flags = TALLY_READING_INVALID;
+        shared.reason = "the command has not started under this component's engine";
+    } else if (shared.gaps) {
+        shared.reason = "the program has an instruction that the engine cannot run, such as one of "
+                        "AVX-512: rebuild it with -march=x86-64-v3";
+    } else if (engine_total(view, COUNT_UNTRACED_PROGRAMS)) {
+        shared.reason = "leaves out a child that ran outside the engine: one that is set-user-ID, "
+                        "32-bit, or under an engine of its own";
+    }
+    return shared;
+}
+
+int engine_launch(void *state, void *set, int (*callback)(const char *word, void *data), void *data,
+                  struct tally_error *error)
+{
+    (void)error;
+    const struct engine *engine = state;
+    const struct engine_view *view = set;
+    char word[PATH_MAX + 32];
+    int stop = 0;
+    for (int setting = 0; setting < ENGINE_SETTINGS && !stop; setting++) {
+        uint32_t value = engine->settings[setting];
+        if (setting == SETTING_CACHES)
+            value = view && view->needs_caches;
+        (void)snprintf(word, sizeof word, "%s%u", engine_setting_option(setting), value);
+        stop = value && callback(word, data);
+    }
+    if (!stop && view && view->board) {
+        /* The child was forked before the descriptor was opened. */
+        (void)snprintf(word, sizeof word, "--channel=/proc/%d/fd/%d", getpid(), view->channel);
+        stop = callback(word, data);
+    }
+    if (!stop && engine->preload) {
+        (void)snprintf(word, sizeof word, "--preload=%s", engine->preload);
+        stop = callback(word, data);
+        (void)snprintf(word, sizeof word, "--preload-for=%s", engine->preload_for);
+        stop = stop || callback(word, data);
+    }
+    if (!stop)
+        callback("--", data);
+    return TALLY_OK;
+}

@@ -1,0 +1,151 @@
+/* What the engine, its launcher and the plugins agree on. It needs no libc. */
+#ifndef TALLY_ENGINE_PROTOCOL_H
+#define TALLY_ENGINE_PROTOCOL_H
+
+#include <stdint.h>
+
+#define ENGINE_LAUNCHER "tally-engine"
+#define ENGINE_TOOL "tally-amd64-linux"
+#define ENGINE_MPI_LIBRARY "bgl_upc_pmpi.so"
+
+enum engine_machine { ENGINE_HOST = 1, ENGINE_BLUE_GENE = 2 };
+
+/* ---- Counters ---- */
+
+enum engine_fp_kind { FP_ADD, FP_MUL, FP_DIV, FP_SQRT, FP_FMA, FP_DOT, FP_OTHER, FP_KINDS };
+enum engine_fp_shape {
+    FP_SCALAR_SP,
+    FP_SCALAR_DP,
+    FP_128_SP,
+    FP_128_DP,
+    FP_256_SP,
+    FP_256_DP,
+    FP_X87,
+    FP_SHAPES
+};
+enum engine_access { ACCESS_LOAD, ACCESS_STORE, ACCESS_CODE, ACCESS_KINDS };
+enum { CACHE_LEVELS = 3, TORUS_LINKS = 6, TREE_LINKS = 3, ENGINE_CORES = 2 };
+
+enum engine_counter {
+    /* From the instructions themselves. */
+    COUNT_INSTRUCTIONS,
+    COUNT_LOADS,
+    COUNT_STORES,
+    COUNT_TAKEN,
+    COUNT_NOT_TAKEN,
+    COUNT_JUMPS,
+    COUNT_CALLS,
+    COUNT_RETURNS,
+    COUNT_DOUBLE_LOADS, /* these four only for Blue Gene */
+    COUNT_DOUBLE_STORES,
+    COUNT_QUAD_LOADS,
+    COUNT_QUAD_STORES,
+    COUNT_FP, /* see ENGINE_FP */
+    COUNT_DECODED_END = COUNT_FP + FP_KINDS * FP_SHAPES,
+
+    /* From the host's cache model. A load or store may look up further lines than its first. */
+    COUNT_FURTHER_LOOKUPS = COUNT_DECODED_END,                     /* + access */
+    COUNT_MISSES = COUNT_FURTHER_LOOKUPS + ACCESS_KINDS,           /* see ENGINE_MISSES */
+    COUNT_WRITEBACKS = COUNT_MISSES + CACHE_LEVELS * ACCESS_KINDS, /* + level */
+
+    /* From Blue Gene's memory model. Each L1 miss is one of the first four. */
+    COUNT_STREAM_HITS = COUNT_WRITEBACKS + CACHE_LEVELS,
+    COUNT_SELF_HITS,
+    COUNT_DEMAND_HITS, /* in L3, as all that follow */
+    COUNT_DEMAND_MISSES,
+    COUNT_PREFETCH_HITS,
+    COUNT_PREFETCH_MISSES,
+    COUNT_WRITE_HITS,
+    COUNT_WRITE_MISSES,
+    COUNT_CASTOUTS,
+    COUNT_FILTER_HITS,
+
+    /* From its network model, + link. Times are in core cycles. */
+    COUNT_TORUS_PACKETS,
+    COUNT_TORUS_CHUNKS = COUNT_TORUS_PACKETS + TORUS_LINKS,
+    COUNT_TORUS_STALLS = COUNT_TORUS_CHUNKS + TORUS_LINKS,
+    COUNT_TORUS_STALL_CYCLES = COUNT_TORUS_STALLS + TORUS_LINKS,
+    COUNT_TREE_PACKETS = COUNT_TORUS_STALL_CYCLES + TORUS_LINKS, /* sent, and as many received */
+    COUNT_TREE_STALLS = COUNT_TREE_PACKETS + TREE_LINKS,
+    COUNT_TREE_STALL_CYCLES = COUNT_TREE_STALLS + TREE_LINKS,
+    COUNT_NETWORK_CYCLES = COUNT_TREE_STALL_CYCLES + TREE_LINKS,
+
+    /* What the engine could not count. */
+    COUNT_UNKNOWN_INSTRUCTIONS,
+    COUNT_UNTRACED_PROGRAMS,
+    COUNT_UNSEEN_MPI,
+    COUNT_UNMODELLED_MPI,
+    COUNT_OFF_TORUS,
+    ENGINE_COUNTERS
+};
+
+#define ENGINE_FP(kind, shape) (COUNT_FP + (kind)*FP_SHAPES + (shape))
+#define ENGINE_MISSES(level, access) (COUNT_MISSES + (level)*ACCESS_KINDS + (access))
+
+/* ---- The board: memory that all the processes of one run share ---- */
+
+enum { ENGINE_ACCOUNTS = 16384 };
+
+/* The totals of some threads. On the host machine every thread is on core 0. */
+struct engine_account {
+    _Atomic uint64_t counts[ENGINE_CORES][ENGINE_COUNTERS];
+};
+
+/* Account 0 is the whole command's. */
+struct engine_board {
+    _Atomic uint32_t started;
+    _Atomic uint32_t cursor;                       /* where to look for a free account */
+    _Atomic int32_t owners[ENGINE_ACCOUNTS];       /* the process that opened it, or 0 */
+    _Atomic uint32_t generations[ENGINE_ACCOUNTS]; /* grows when it is closed */
+    struct engine_account accounts[ENGINE_ACCOUNTS];
+};
+
+/* ---- Settings: options of the form --NAME=NUMBER ---- */
+
+enum engine_setting {
+    SETTING_MACHINE,
+    SETTING_CACHES, /* run the memory model from the start */
+    SETTING_MAX_THREADS,
+    SETTING_LINE,
+    SETTING_L1D_SETS, /* sets, then ways, for each cache; no sets means no cache */
+    SETTING_L1D_WAYS,
+    SETTING_L1I_SETS,
+    SETTING_L1I_WAYS,
+    SETTING_L2_SETS,
+    SETTING_L2_WAYS,
+    SETTING_L3_SETS,
+    SETTING_L3_WAYS,
+    SETTING_TORUS_X, /* 0 for a shape that fits the job */
+    SETTING_TORUS_Y,
+    SETTING_TORUS_Z,
+    SETTING_TORUS_TOKENS,
+    SETTING_TREE_TOKENS,
+    SETTING_DRAIN_CYCLES,
+    ENGINE_SETTINGS
+};
+
+static inline const char *engine_setting_option(int setting)
+{
+    static const char *const options[ENGINE_SETTINGS] = {
+        "--machine=",      "--caches=",      "--max-threads=", "--line=",    "--l1d-sets=",
+        "--l1d-ways=",     "--l1i-sets=",    "--l1i-ways=",    "--l2-sets=", "--l2-ways=",
+        "--l3-sets=",      "--l3-ways=",     "--torus-x=",     "--torus-y=", "--torus-z=",
+        "--torus-tokens=", "--tree-tokens=", "--drain-cycles="};
+    return options[setting];
+}
+
+/* ---- Client requests. Each brings the caller's accounts up to date. Natively each gives 0. ----
+ */
+
+enum engine_request {
+    REQUEST_MACHINE = 'T' << 24 | 'Y' << 16, /* gives the enum engine_machine */
+    REQUEST_OPEN,    /* (thread or 0, inherit, caches) gives an account, or an engine_refusal */
+    REQUEST_CLOSE,   /* (account) */
+    REQUEST_MESSAGE, /* (ranks, rank, bytes, the receiver's rank) */
+    REQUEST_COMBINE, /* (ranks, rank, bytes) */
+    REQUEST_UNMODELLED,
+};
+
+enum engine_refusal { REFUSAL_NO_THREAD = 1, REFUSAL_NO_ACCOUNT = 2 };
+
+#endif

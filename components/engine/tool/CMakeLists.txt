@@ -1,0 +1,33 @@
+# A Valgrind tool has no libc and a fixed address, so it takes none of the user's flags.
+string(TOUPPER ${CMAKE_BUILD_TYPE} type)
+set(CMAKE_C_FLAGS "")
+set(CMAKE_C_FLAGS_${type} "-O2 -g")
+set(CMAKE_EXE_LINKER_FLAGS "")
+pkg_get_variable(load_address valgrind valt_load_address)
+
+add_executable(engine_tool accounts.c bgl_memory.c bgl_network.c cache.c decode.c host_memory.c
+  instrument.c main.c memory.c overrides.c process.c touches.c)
+set_target_properties(engine_tool PROPERTIES OUTPUT_NAME tally-amd64-linux
+  POSITION_INDEPENDENT_CODE OFF INTERPROCEDURAL_OPTIMIZATION OFF
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tally SKIP_BUILD_RPATH ON)
+target_include_directories(engine_tool SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
+target_compile_definitions(engine_tool PRIVATE
+  VGA_amd64=1 VGO_linux=1 VGP_amd64_linux=1 VGPV_amd64_linux_vanilla=1)
+target_compile_options(engine_tool PRIVATE -fno-stack-protector -fno-builtin -fno-strict-aliasing
+  -fno-pie -U_FORTIFY_SOURCE)
+target_link_libraries(engine_tool PRIVATE tally_warnings ${VALGRIND_LDFLAGS})
+find_library(VALGRIND_GCC_SUPPORT gcc-sup-amd64-linux HINTS ${VALGRIND_LIBRARY_DIRS})
+if(VALGRIND_GCC_SUPPORT)
+  target_link_libraries(engine_tool PRIVATE ${VALGRIND_GCC_SUPPORT})
+endif()
+target_link_options(engine_tool PRIVATE -static -nodefaultlibs -nostartfiles
+  LINKER:-u,_start,--build-id=none,-Ttext-segment=${load_address},--strip-debug
+  LINKER:--wrap=vgPlain_di_notify_mmap,--wrap=vgPlain_umsg)
+if(VALGRIND_VERSION VERSION_LESS 3.27)
+  target_compile_definitions(engine_tool PRIVATE SOFTWARE_FMA)
+  target_link_options(engine_tool PRIVATE
+    LINKER:--wrap=h_generic_calc_MAddF64,--wrap=h_generic_calc_MAddF32)
+endif()
+
+install(TARGETS engine_tool DESTINATION lib/tally)
+install(FILES COPYING DESTINATION share/doc/tally RENAME COPYING.engine)

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One set-associative cache. A tag is a line's number, doubled, plus a mark that usually means
+ * dirty; 0 is an empty way. Each set keeps its tags in order, and evicts the last. */
+#ifndef TALLY_ENGINE_CACHE_H
+#define TALLY_ENGINE_CACHE_H
+
+#include "tool.h"
+
+enum { MARKED = 1 };
+
+struct cache {
+    ULong *tags; /* NULL if there is no such cache */
+    ULong sets;
+    ULong ways;
+};
+
+struct cache cache_create(ULong sets, ULong ways);
+void cache_destroy(struct cache *cache);
+
+static inline ULong *cache_set(const struct cache *cache, ULong line)
+{
+    ULong mask = cache->sets - 1;
+    return cache->tags + (cache->sets & mask ? line % cache->sets : line & mask) * cache->ways;
+}
+
+/* The line's tag, or NULL. Changes nothing. */
+static inline ULong *cache_find(const struct cache *cache, ULong line)
+{
+    ULong *set = cache_set(cache, line);
+    for (ULong way = 0; way < cache->ways; way++)
+        if (set[way] >> 1 == line)
+            return &set[way];
+    return NULL;
+}
+
+/* Makes the line the most recently used, and adds `mark` to it. Gives True for a hit; otherwise
+ * `victim` is the tag that made room. */
+static inline Bool cache_use(const struct cache *cache, ULong line, ULong mark, ULong *victim)
+{
+    ULong *set = cache_set(cache, line);
+    ULong carried = line << 1 | mark;
+    for (ULong way = 0, ways = cache->ways; way < ways; way++) {
+        ULong tag = set[way];
+        set[way] = carried;
+        if (tag >> 1 == line) {
+            set[0] |= tag & MARKED;
+            return True;
+        }
+        carried = tag;
+    }
+    *victim = carried;
+    return False;
+}
+
+#endif

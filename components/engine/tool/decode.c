@@ -1,0 +1,303 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "decode.h"
+
+enum map { MAP_ONE_BYTE, MAP_0F, MAP_0F38, MAP_0F3A };
+enum prefix { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 }; /* as VEX numbers them */
+
+struct opcode {
+    UInt map;
+    UInt prefix;
+    UInt code;
+    const UChar *modrm; /* read only if the opcode has one */
+    Bool is_vex;
+    Bool is_256;
+    Bool vex_w;
+};
+
+/* What each opcode does with memory and control.
+ *   r w m  reads, writes or modifies its ModRM operand     ?  depends on ModRM or a prefix
+ *   L S    an implicit load or store                       x  x87
+ *   M C T O  string move, compare, store or load
+ *   c j k t  conditional branch, jump, call, return */
+static const HChar one_byte_roles[] = "mmrr....mmrr...."
+                                      "mmrr....mmrr...."
+                                      "mmrr....mmrr...."
+                                      "mmrr....rrrr...."
+                                      "................"
+                                      "SSSSSSSSLLLLLLLL"
+                                      "...r....SrSr...."
+                                      "cccccccccccccccc"
+                                      "??.?rrmmwwrrw.r?"
+                                      "............SL.."
+                                      "LLSSMMCC..TTOOOO"
+                                      "mmtt..wwSLtt...t"
+                                      "mmmm...Lxxxxxxxx"
+                                      "cccc....kj.j...."
+                                      "......??......m?";
+static const HChar two_byte_roles[] = "wwrr............"
+                                      "rwrwrrrw........"
+                                      "........rwrwrrrr"
+                                      "................"
+                                      "rrrrrrrrrrrrrrrr"
+                                      "rrrrrrrrrrrrrrrr"
+                                      "rrrrrrrrrrrrrrrr"
+                                      "rrrrrrr.rrrrrr?w"
+                                      "cccccccccccccccc"
+                                      "wwwwwwwwwwwwwwww"
+                                      "SL.rmm..SL.mmm?r"
+                                      "mmrmrrrrr.?mrrrr"
+                                      "mmrwrrrm........"
+                                      "rrrrrrwrrrrrrrrr"
+                                      "rrrrrrrwrrrrrrrr"
+                                      "rrrrrrrSrrrrrrr.";
+
+static Bool within(UInt code, UInt first, UInt last)
+{
+    return code >= first && code <= last;
+}
+
+static Bool is_one_of(UInt code, const HChar *codes)
+{
+    return code && VG_(strchr)(codes, (HChar)code);
+}
+
+static struct opcode parse_vex(const UChar *bytes)
+{
+    Bool is_long = bytes[0] == 0xc4;
+    const UChar *last = bytes + 1 + is_long;
+    return (struct opcode){.map = is_long ? bytes[1] & 3U : MAP_0F,
+                           .prefix = *last & 3U,
+                           .code = last[1],
+                           .modrm = last + 2,
+                           .is_vex = True,
+                           .is_256 = (*last & 4) != 0,
+                           .vex_w = is_long && *last >> 7};
+}
+
+static struct opcode parse(const UChar *bytes)
+{
+    struct opcode opcode = {0};
+    for (;; bytes++) {
+        if (*bytes == 0xf2 || *bytes == 0xf3)
+            opcode.prefix = *bytes == 0xf2 ? PREFIX_F2 : PREFIX_F3;
+        else if (*bytes == 0x66)
+            opcode.prefix = opcode.prefix ? opcode.prefix : PREFIX_66;
+        else if (!within(*bytes, 0x40, 0x4f) &&
+                 !is_one_of(*bytes, "\x26\x2e\x36\x3e\x64\x65\x67\xf0"))
+            break;
+    }
+    if (*bytes == 0xc4 || *bytes == 0xc5)
+        return parse_vex(bytes);
+    if (*bytes == 0x0f) {
+        opcode.map = MAP_0F;
+        bytes++;
+        if (*bytes == 0x38 || *bytes == 0x3a)
+            opcode.map = *bytes++ == 0x38 ? MAP_0F38 : MAP_0F3A;
+    }
+    opcode.code = *bytes;
+    opcode.modrm = bytes + 1;
+    return opcode;
+}
+
+static UInt extension(const struct opcode *opcode)
+{
+    return *opcode->modrm >> 3 & 7U;
+}
+
+static Bool has_memory_operand(const struct opcode *opcode)
+{
+    return *opcode->modrm < 0xc0;
+}
+
+/* ---- Memory and control ---- */
+
+static HChar one_byte_group_role(const struct opcode *opcode, struct instruction *instruction)
+{
+    UInt which = extension(opcode);
+    switch (opcode->code) {
+    case 0x8f: /* pop */
+        instruction->loads = 1;
+        return 'w';
+    case 0xf6:
+    case 0xf7: /* test, test, not, neg, mul, imul, div, idiv */
+        instruction->divides = which >= 6;
+        return "rrmmrrrr"[which];
+    case 0xff: /* inc, dec, call, call, jmp, jmp, push */
+        if (within(which, 2, 5))
+            instruction->branch = which < 4 ? COUNT_CALLS : COUNT_JUMPS;
+        instruction->stores = "00110010"[which] == '1';
+        return "mmrrrrr."[which];
+    default: /* arithmetic with an immediate; the last is cmp */
+        return "mmmmmmmr"[which];
+    }
+}
+
+static HChar two_byte_group_role(const struct opcode *opcode)
+{
+    switch (opcode->code) {
+    case 0x7e: /* movq to a register, or movd from one */
+        return opcode->prefix == PREFIX_F3 ? 'r' : 'w';
+    case 0xae: /* fxsave, fxrstor, ldmxcsr, stmxcsr, xsave, xrstor, xsaveopt, clflush */
+        return "wrrwwrw."[extension(opcode)];
+    default: /* bt, bts, btr, btc */
+        return "....rmmm"[extension(opcode)];
+    }
+}
+
+static HChar find_role(const struct opcode *opcode, struct instruction *instruction)
+{
+    UInt code = opcode->code;
+    HChar role;
+    switch (opcode->map) {
+    case MAP_ONE_BYTE:
+        role = one_byte_roles[code];
+        if (role == 'x')
+            return (code & 1 ? "rwwwrrww" : "rrrrrrrr")[extension(opcode)];
+        if (role == '?')
+            return one_byte_group_role(opcode, instruction);
+        return role;
+    case MAP_0F:
+        role = two_byte_roles[code];
+        if (role == '?')
+            return two_byte_group_role(opcode);
+        return role;
+    case MAP_0F38: /* masked stores and movbe */
+        if (is_one_of(code, "\x2e\x2f\x8e") || (code == 0xf1 && opcode->prefix != PREFIX_F2))
+            return 'w';
+        return 'r';
+    default: /* extractions and vcvtps2ph */
+        return is_one_of(code, "\x14\x15\x16\x17\x19\x1d\x39") ? 'w' : 'r';
+    }
+}
+
+static void apply_role(const struct opcode *opcode, UInt role, struct instruction *instruction)
+{
+    if (is_one_of(role, "rwm") && !has_memory_operand(opcode))
+        return;
+    instruction->loads += is_one_of(role, "rmLMCOt");
+    if (role == 'C')
+        instruction->loads = 2;
+    instruction->stores += is_one_of(role, "wmSMTk");
+    instruction->repeats = is_one_of(role, "MCTO") && opcode->prefix >= PREFIX_F3;
+    if (role == 'c')
+        instruction->branch = COUNT_TAKEN;
+    else if (role == 'j')
+        instruction->branch = COUNT_JUMPS;
+    else if (role == 'k')
+        instruction->branch = COUNT_CALLS;
+    else if (role == 't')
+        instruction->branch = COUNT_RETURNS;
+}
+
+/* ---- Floating point ---- */
+
+static void set_vector_fp(const struct opcode *opcode, UInt kind, Bool is_scalar, Bool is_double,
+                          struct instruction *instruction)
+{
+    UInt packed = opcode->is_256 ? FP_256_SP : FP_128_SP;
+    instruction->fp = (UChar)ENGINE_FP(kind, (is_scalar ? FP_SCALAR_SP : packed) + is_double);
+    if (is_double)
+        instruction->fp_bytes = is_scalar ? 8 : (UChar)(16 << opcode->is_256);
+}
+
+static void classify_x87(const struct opcode *opcode, struct instruction *instruction)
+{
+    static const UChar kinds[] = {FP_ADD, FP_MUL, FP_KINDS, FP_KINDS,
+                                  FP_ADD, FP_ADD, FP_DIV,   FP_DIV};
+    UInt code = opcode->code;
+    UInt kind = FP_KINDS;
+    if (code == 0xd9 && *opcode->modrm == 0xfa)
+        kind = FP_SQRT;
+    else if (code == 0xd9 &&
+             is_one_of(*opcode->modrm, "\xf0\xf1\xf2\xf3\xf5\xf8\xf9\xfb\xfd\xfe\xff"))
+        kind = FP_OTHER; /* transcendentals, remainders and fscale */
+    else if (code % 2 == 0 && (code != 0xda || has_memory_operand(opcode)))
+        kind = kinds[extension(opcode)];
+    if (kind != FP_KINDS)
+        instruction->fp = (UChar)ENGINE_FP(kind, FP_X87);
+    if (code == 0xdc || (code == 0xdd && "10110000"[extension(opcode)] == '1'))
+        instruction->fp_bytes = 8;
+}
+
+/* Of instructions that move or compare, but do no arithmetic. */
+static UChar moved_fp_bytes(const struct opcode *opcode)
+{
+    UInt code = opcode->code;
+    UChar vector = (UChar)(16 << opcode->is_256);
+    if (opcode->prefix == PREFIX_F3)
+        return 0;
+    if (opcode->prefix == PREFIX_F2 && code == 0x12 && opcode->is_256)
+        return vector;
+    if (opcode->prefix == PREFIX_F2)
+        return is_one_of(code, "\x10\x11\x12\x2c\x2d\x5a\xc2") ? 8 : 0;
+    if (is_one_of(code, "\x10\x11\x28\x29\x2b"))
+        return vector;
+    if (is_one_of(code, "\x12\x13\x16\x17"))
+        return 8;
+    if (opcode->prefix == PREFIX_66 && is_one_of(code, "\x14\x15\x54\x55\x56\x57\x5a\xc2\xc6"))
+        return vector;
+    return opcode->prefix == PREFIX_66 && is_one_of(code, "\x2e\x2f") ? 8 : 0;
+}
+
+static void classify_sse(const struct opcode *opcode, struct instruction *instruction)
+{
+    static const struct {
+        const HChar *codes;
+        UInt kind;
+    } kinds[] = {{"\x58\x5c", FP_ADD},
+                 {"\x59", FP_MUL},
+                 {"\x5e", FP_DIV},
+                 {"\x51", FP_SQRT},
+                 {"\x52\x53\x5d\x5f", FP_OTHER}};
+    UInt prefix = opcode->prefix;
+    instruction->fp_bytes = moved_fp_bytes(opcode);
+    if (is_one_of(opcode->code, "\x7c\x7d\xd0")) /* hadd, hsub, addsub */
+        set_vector_fp(opcode, FP_ADD, False, prefix == PREFIX_66, instruction);
+    for (UInt i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (is_one_of(opcode->code, kinds[i].codes))
+            set_vector_fp(opcode, kinds[i].kind, prefix >= PREFIX_F3, prefix & 1, instruction);
+}
+
+static void classify_fp(const struct opcode *opcode, struct instruction *instruction)
+{
+    UInt code = opcode->code;
+    UInt column = code & 15;
+    switch (opcode->map) {
+    case MAP_ONE_BYTE:
+        if (within(code, 0xd8, 0xdf))
+            classify_x87(opcode, instruction);
+        break;
+    case MAP_0F:
+        classify_sse(opcode, instruction);
+        break;
+    case MAP_0F38:
+        if (opcode->is_vex && within(code, 0x96, 0xbf) && column >= 6)
+            set_vector_fp(opcode, FP_FMA, column >= 9 && code & 1, opcode->vex_w, instruction);
+        else if (code == 0x19 || code == 0x1a) /* broadcasts */
+            instruction->fp_bytes = code == 0x19 ? 8 : 16;
+        break;
+    default:
+        if (code == 0x40 || code == 0x41)
+            set_vector_fp(opcode, FP_DOT, False, code & 1, instruction);
+        else if (within(code, 0x68, 0x7f) && column >= 8) /* AMD's four-operand forms */
+            set_vector_fp(opcode, FP_FMA, (code & 2) != 0, code & 1, instruction);
+        else if (code == 0x18 || code == 0x19) /* vinsertf128, vextractf128 */
+            instruction->fp_bytes = 16;
+    }
+}
+
+struct instruction decode(const UChar *bytes)
+{
+    struct opcode opcode = parse(bytes);
+    struct instruction instruction = {0};
+    apply_role(&opcode, (UChar)find_role(&opcode, &instruction), &instruction);
+    classify_fp(&opcode, &instruction);
+
+    /* An EVEX prefix, or an instruction on mask registers. */
+    Bool is_two_byte = opcode.map == MAP_0F;
+    instruction.is_avx512 = (opcode.map == MAP_ONE_BYTE && opcode.code == 0x62) ||
+                            (is_two_byte && opcode.is_vex &&
+                             (within(opcode.code, 0x41, 0x4b) || within(opcode.code, 0x90, 0x99)));
+    instruction.is_trap = is_two_byte && is_one_of(opcode.code, "\x0b\xb9\xff");
+    return instruction;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Classifies an x86-64 instruction by its bytes. Valgrind's IR will not do: it splits a vector
+ * operation into lanes, drops a load whose value cannot matter, and borrows the stack. */
+#ifndef TALLY_ENGINE_DECODE_H
+#define TALLY_ENGINE_DECODE_H
+
+#include "tool.h"
+
+struct instruction {
+    UChar loads; /* memory operands; of each iteration, if it repeats */
+    UChar stores;
+    UChar branch;   /* its counter, or 0; COUNT_TAKEN for any conditional one */
+    UChar fp;       /* its counter, or 0 */
+    UChar fp_bytes; /* the size of a memory operand that holds doubles, or may */
+    Bool repeats;
+    Bool divides; /* integers, so it may trap */
+    Bool is_avx512;
+    Bool is_trap; /* undefined on purpose */
+};
+
+struct instruction decode(const UChar *bytes);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The host's caches below L1: least recently used, write-allocate and write-back, neither inclusive
+ * nor exclusive, with no prefetcher. Levels are numbered from 0. */
+#include "memory.h"
+
+static const struct cache *cache_at(UInt level)
+{
+    const struct cache *cache = level == 1 ? &own_caches->l2 : &shared_cache;
+    return level < CACHE_LEVELS && cache->tags ? cache : NULL;
+}
+
+/* A dirty line goes down to the first level that holds it, or to memory. */
+static void write_back(UInt level, ULong victim)
+{
+    if (!(victim & MARKED))
+        return;
+    for (;;) {
+        live[COUNT_WRITEBACKS + level]++;
+        const struct cache *below = cache_at(++level);
+        if (!below)
+            return;
+        ULong *tag = cache_find(below, victim >> 1);
+        if (tag) {
+            *tag |= MARKED;
+            return;
+        }
+    }
+}
+
+void host_memory_miss(ULong line, UWord access, ULong victim)
+{
+    for (UInt level = 0;;) {
+        live[ENGINE_MISSES(level, access)]++;
+        write_back(level, victim);
+        const struct cache *below = cache_at(++level);
+        if (!below || cache_use(below, line, 0, &victim))
+            return;
+    }
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The first level of the memory model, and which caches belong to which thread. */
+#include "memory.h"
+
+#include <pub_tool_threadstate.h>
+
+enum { FILTER_LINES = 8 };
+
+UInt line_shift;
+struct recent_lines recent_data, recent_code;
+struct private_caches *own_caches;
+struct cache shared_cache;
+static struct private_caches *all_caches; /* by thread, or by core */
+
+static Bool is_blue_gene(void)
+{
+    return settings[SETTING_MACHINE] == ENGINE_BLUE_GENE;
+}
+
+static struct cache create_from(UInt sets_setting)
+{
+    return cache_create(settings[sets_setting], settings[sets_setting + 1]);
+}
+
+static struct recent_lines create_recent(UInt sets)
+{
+    if (sets < 2 || sets & (sets - 1))
+        return (struct recent_lines){0};
+    return (struct recent_lines){VG_(calloc)("tally.recent", sets, sizeof(ULong)), sets - 1};
+}
+
+static void clear_recent(const struct recent_lines *recent)
+{
+    if (recent->tags)
+        VG_(memset)(recent->tags, 0, (recent->mask + 1) * sizeof *recent->tags);
+}
+
+static void remember(const struct recent_lines *recent, ULong line, ULong mark)
+{
+    if (recent->tags)
+        recent->tags[line & recent->mask] = line << 1 | mark;
+}
+
+void memory_start(void)
+{
+    line_shift = (UInt)VG_(log2)(settings[SETTING_LINE]);
+    recent_data = create_recent(settings[SETTING_L1D_SETS]);
+    recent_code = create_recent(settings[SETTING_L1I_SETS]);
+    shared_cache = create_from(SETTING_L3_SETS);
+    all_caches = VG_(calloc)("tally.caches", VG_N_THREADS + ENGINE_CORES, sizeof *all_caches);
+}
+
+void memory_enter(ThreadId id, UInt core)
+{
+    struct private_caches *caches = &all_caches[is_blue_gene() ? core : id];
+    if (caches == own_caches)
+        return;
+    if (!caches->l1d.tags)
+        *caches = (struct private_caches){
+            create_from(SETTING_L1D_SETS), create_from(SETTING_L1I_SETS),
+            create_from(SETTING_L2_SETS), cache_create(is_blue_gene(), FILTER_LINES)};
+    own_caches = caches;
+    clear_recent(&recent_data);
+    clear_recent(&recent_code);
+}
+
+void memory_forget(ThreadId id)
+{
+    if (!all_caches || is_blue_gene())
+        return;
+    cache_destroy(&all_caches[id].l1d);
+    cache_destroy(&all_caches[id].l1i);
+    cache_destroy(&all_caches[id].l2);
+    own_caches = NULL;
+}
+
+void memory_fetch(ULong line)
+{
+    ULong victim;
+    remember(&recent_code, line, 0);
+    if (!cache_use(&own_caches->l1i, line, 0, &victim))
+        host_memory_miss(line, ACCESS_CODE, victim);
+}
+
+/* Round-robin replacement is first in, first out: a hit leaves the order alone. */
+static void touch_round_robin(ULong line, ULong mark)
+{
+    ULong victim = 0;
+    ULong *tag = cache_find(&own_caches->l1d, line);
+    if (tag)
+        *tag |= mark;
+    else if (!cache_use(&own_caches->l1d, line, mark, &victim))
+        bgl_memory_miss(line, victim);
+}
+
+static inline void touch_line(ULong line, UWord access)
+{
+    ULong mark = access == ACCESS_STORE;
+    ULong victim;
+    remember(&recent_data, line, mark);
+    if (is_blue_gene())
+        touch_round_robin(line, mark);
+    else if (!cache_use(&own_caches->l1d, line, mark, &victim))
+        host_memory_miss(line, access, victim);
+}
+
+static __attribute__((noinline)) void touch_lines(ULong first, ULong last, UWord access)
+{
+    live[COUNT_FURTHER_LOOKUPS + access] += last - first;
+    for (ULong line = first; line <= last; line++)
+        touch_line(line, access);
+}
+
+void memory_touch(Addr address, UWord size, UWord access)
+{
+    ULong first = address >> line_shift;
+    ULong last = (address + size - 1) >> line_shift;
+    if (first == last)
+        touch_line(first, access);
+    else
+        touch_lines(first, last, access);
+}
+
+void memory_touch_further(Addr address, UWord size, UWord access)
+{
+    live[COUNT_FURTHER_LOOKUPS + access]++;
+    memory_touch(address, size, access);
+}

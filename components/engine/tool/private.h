@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Parts of Valgrind's core that its installed headers leave out. */
+#ifndef TALLY_ENGINE_PRIVATE_H
+#define TALLY_ENGINE_PRIVATE_H
+
+#include <pub_tool_basics.h>
+
+extern UWord *VG_(client_auxv);
+extern Int VG_(cl_exec_fd);
+extern Bool VG_(clo_trace_children);
+
+SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT length, UInt protection, Int descriptor,
+                                               Off64T offset);
+Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allow_privileged);
+Int VG_(fcntl)(Int descriptor, Int command, Addr argument);
+
+/* Moves a descriptor to where the program can neither see nor close it. */
+Int VG_(safe_fd)(Int descriptor);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The engine: a Valgrind tool that counts what a program executes.
+ *
+ * It links Valgrind's core, so this directory is under the GNU General Public License, version 2 or
+ * later: see COPYING. Nothing else in Tally links to it.
+ *
+ * Valgrind runs one thread at a time, so nothing here takes a lock. Its allocators do not return on
+ * failure. */
+#ifndef TALLY_ENGINE_TOOL_H
+#define TALLY_ENGINE_TOOL_H
+
+#include <pub_tool_basics.h>
+
+#include <pub_tool_libcbase.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_tooliface.h>
+
+#include "../protocol.h"
+
+/* ---- main.c ---- */
+
+extern UInt settings[ENGINE_SETTINGS];
+
+/* ---- accounts.c: whose counts are whose ---- */
+
+/* What the running thread has done since accounts_settle(). */
+extern ULong live[ENGINE_COUNTERS];
+
+/* `inherited` is what accounts_bequeath() gave before an exec, or NULL in the first process. */
+void accounts_start(Int board_descriptor, const HChar *inherited);
+void accounts_settle(void);
+HChar *accounts_bequeath(ThreadId id);
+UWord accounts_open(ThreadId caller, Int kernel_id, Bool inherit);
+void accounts_close(UWord account);
+void accounts_cloned(ThreadId parent, Int kernel_id);
+
+/* ---- process.c: the program's environment, its execs and its libraries ---- */
+
+extern Bool mpi_is_unseen;
+
+void process_describe(void);
+Bool process_option(const HChar *option);
+void process_start(void);
+
+/* ---- instrument.c ---- */
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word);
+
+/* ---- bgl_network.c ---- */
+
+void network_message(UWord ranks, UWord from, UWord to, UWord bytes);
+void network_combine(UWord ranks, UWord rank, UWord bytes);
+
+#endif

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "touches.h"
+
+#include "ir.h"
+#include "memory.h"
+
+void touches_prepare(struct touches *touches, const IRSB *in, IRSB *out)
+{
+    touches->out = out;
+    if (!settings[SETTING_CACHES])
+        return;
+    SizeT size = (SizeT)(in->tyenv->types_used + 1) * sizeof(IRExpr *);
+    touches->definitions = VG_(memset)(LibVEX_Alloc(size), 0, size);
+}
+
+static void fetch_line(IRSB *out, ULong line)
+{
+    const struct recent_lines *recent = &recent_code;
+    IRExpr *guard = NULL;
+    if (recent->tags) {
+        IRExpr *tag = ir_load(out, ir_word((HWord)&recent->tags[line & recent->mask]));
+        guard = ir_binary(out, Iop_CmpNE64, tag, ir_word(line << 1));
+    }
+    ir_call(out, guard, memory_fetch, mkIRExprVec_1(ir_word(line)));
+}
+
+void touches_begin(struct touches *touches, Addr address, UInt length,
+                   const struct instruction *instruction)
+{
+    touches->operands[ACCESS_LOAD] = instruction->loads;
+    touches->operands[ACCESS_STORE] = instruction->stores;
+    touches->uses_memory = instruction->loads || instruction->stores;
+    if (!touches->definitions || !settings[SETTING_L1I_SETS] || !length)
+        return;
+    for (ULong line = address >> line_shift; line <= (address + length - 1) >> line_shift; line++) {
+        if (line != touches->code_line)
+            fetch_line(touches->out, line);
+        touches->code_line = line;
+    }
+}
+
+/* ---- From statements to touches ---- */
+
+/* Splits an address into a temporary and a constant, so that the lanes of one operand meet. */
+static struct touch locate(const struct touches *touches, IRExpr *address)
+{
+    struct touch touch = {.base = address};
+    while (touch.base->tag == Iex_RdTmp) {
+        const IRExpr *sum = touches->definitions[touch.base->Iex.RdTmp.tmp];
+        if (sum && sum->tag == Iex_RdTmp) {
+            touch.base = (IRExpr *)sum;
+            continue;
+        }
+        if (!sum || sum->tag != Iex_Binop || sum->Iex.Binop.op != Iop_Add64 ||
+            sum->Iex.Binop.arg2->tag != Iex_Const)
+            return touch;
+        touch.first += (Long)sum->Iex.Binop.arg2->Iex.Const.con->Ico.U64;
+        touch.base = sum->Iex.Binop.arg1;
+    }
+    touch.first += (Long)touch.base->Iex.Const.con->Ico.U64;
+    touch.base = NULL;
+    return touch;
+}
+
+static Bool adjoin(const struct touch *one, const struct touch *other)
+{
+    Bool same_base =
+        one->base && other->base ? eqIRAtom(one->base, other->base) : one->base == other->base;
+    return same_base && one->access == other->access && !one->guard && !other->guard &&
+           one->first <= other->end && other->first <= one->end;
+}
+
+static void add(struct touches *touches, UInt access, IRExpr *address, Int size, IRExpr *guard)
+{
+    if (!touches->definitions || !touches->uses_memory)
+        return;
+    struct touch touch = locate(touches, address);
+    touch.end = touch.first + size;
+    touch.access = access;
+    touch.guard = guard && guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1 ? NULL : guard;
+    for (struct touch *known = touches->pending; known < touches->pending + touches->count;
+         known++) {
+        if (adjoin(known, &touch)) {
+            known->first = VG_MIN(known->first, touch.first);
+            known->end = VG_MAX(known->end, touch.end);
+            return;
+        }
+    }
+    if (touches->count == PENDING_TOUCHES)
+        touches_emit(touches);
+    touches->pending[touches->count++] = touch;
+}
+
+static Int size_of(const struct touches *touches, const IRExpr *value)
+{
+    return sizeofIRType(typeOfIRExpr(touches->out->tyenv, value));
+}
+
+static Bool note_helper(struct touches *touches, const IRDirty *call)
+{
+    if (call->mFx == Ifx_Read || call->mFx == Ifx_Modify)
+        add(touches, ACCESS_LOAD, call->mAddr, call->mSize, call->guard);
+    if (call->mFx == Ifx_Write || call->mFx == Ifx_Modify)
+        add(touches, ACCESS_STORE, call->mAddr, call->mSize, call->guard);
+    return call->mFx != Ifx_None;
+}
+
+Bool touches_note(struct touches *touches, const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_WrTmp: {
+        IRExpr *value = statement->Ist.WrTmp.data;
+        if (touches->definitions)
+            touches->definitions[statement->Ist.WrTmp.tmp] = value;
+        if (value->tag == Iex_Load)
+            add(touches, ACCESS_LOAD, value->Iex.Load.addr, size_of(touches, value), NULL);
+        return value->tag == Iex_Load;
+    }
+    case Ist_Store:
+        add(touches, ACCESS_STORE, statement->Ist.Store.addr,
+            size_of(touches, statement->Ist.Store.data), NULL);
+        return True;
+    case Ist_LoadG: {
+        const IRLoadG *load = statement->Ist.LoadG.details;
+        add(touches, ACCESS_LOAD, load->addr, size_of(touches, load->alt), load->guard);
+        return True;
+    }
+    case Ist_StoreG: {
+        const IRStoreG *store = statement->Ist.StoreG.details;
+        add(touches, ACCESS_STORE, store->addr, size_of(touches, store->data), store->guard);
+        return True;
+    }
+    case Ist_CAS: {
+        const IRCAS *swap = statement->Ist.CAS.details;
+        Int size = size_of(touches, swap->dataLo) * (swap->dataHi ? 2 : 1);
+        add(touches, ACCESS_LOAD, swap->addr, size, NULL);
+        add(touches, ACCESS_STORE, swap->addr, size, NULL);
+        return True;
+    }
+    case Ist_Dirty:
+        return note_helper(touches, statement->Ist.Dirty.details);
+    default:
+        return False;
+    }
+}
+
+/* ---- From touches to calls ---- */
+
+static IRExpr *shift_right(IRSB *out, IRExpr *value, UInt bits)
+{
+    return ir_binary(out, Iop_Shr64, value, IRExpr_Const(IRConst_U8((UChar)bits)));
+}
+
+/* False for most accesses: those that lie within the line that their set saw last, and leave it as
+ * dirty as it was. The set is the first byte's and the tag the last's, so a split one fails. */
+static IRExpr *changes_cache(IRSB *out, IRExpr *address, Long size, UInt access)
+{
+    const struct recent_lines *recent = &recent_data;
+    if (!recent->tags || size > 1L << line_shift)
+        return NULL;
+    IRExpr *offset = ir_binary(out, Iop_And64, shift_right(out, address, line_shift - 3),
+                               ir_word(recent->mask << 3));
+    IRExpr *known = ir_load(out, ir_add(out, offset, (Long)recent->tags));
+    IRExpr *last = ir_add(out, address, size - 1);
+    if (access == ACCESS_LOAD)
+        return ir_binary(out, Iop_CmpNE64, shift_right(out, known, 1),
+                         shift_right(out, last, line_shift));
+    IRExpr *dirty = ir_binary(out, Iop_Or64, shift_right(out, last, line_shift - 1), ir_word(1));
+    return ir_binary(out, Iop_CmpNE64, known, dirty);
+}
+
+void touches_emit(struct touches *touches)
+{
+    IRSB *out = touches->out;
+    for (UInt i = 0; i < touches->count; i++) {
+        const struct touch *touch = &touches->pending[i];
+        Long size = touch->end - touch->first;
+        IRExpr *address =
+            touch->base ? ir_add(out, touch->base, touch->first) : ir_word((ULong)touch->first);
+        IRExpr *guard = touch->guard;
+        void *function = memory_touch_further;
+        if (touches->operands[touch->access]) {
+            touches->operands[touch->access]--;
+            function = memory_touch;
+            guard = guard ? guard : changes_cache(out, address, size, touch->access);
+        }
+        ir_call(out, guard, function,
+                mkIRExprVec_3(address, ir_word((ULong)size), ir_word(touch->access)));
+    }
+    touches->count = 0;
+}
