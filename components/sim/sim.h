@@ -1,0 +1,23 @@
+/* The sim component: counts of a program's own instructions, and of a model of this machine's
+ * caches. */
+#ifndef TALLY_SIM_H
+#define TALLY_SIM_H
+
+#include <engine/client.h>
+
+struct sim {
+    struct engine engine;
+    uint32_t miss_cycles[CACHE_LEVELS]; /* what a miss at each level adds to model_cycles */
+    char detail[256];
+};
+
+/* Fills the cache settings from the machine and the manifest, and describes them in `detail`. A
+ * cache of which nothing is known has no sets. */
+int sim_find_geometry(struct sim *sim, const struct tally_host *host, struct tally_error *error);
+
+/* An event's `data` is a struct engine_sum. */
+int sim_list(void *state, tally_native_callback *callback, void *data, struct tally_error *error);
+int sim_resolve(void *state, const struct tally_query *query, tally_native_callback *callback,
+                void *data, struct tally_error *error);
+
+#endif
