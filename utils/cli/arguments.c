@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <string.h>
@@ -40,8 +41,7 @@ int usage_error(const struct invocation *call, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    complain("%s\nsee `tally %s%s--help`", text, call->command ? call->command->name : "",
-             call->command ? " " : "");
+    complain("%s\nsee `%s --help`", text, call->title);
     return EXIT_USAGE;
 }
 
@@ -188,6 +188,7 @@ static int parse_command(struct parser *parser, const struct command *const *com
         names[count] = commands[count]->name;
         if (strcmp(names[count], name) == 0) {
             call->command = commands[count];
+            snprintf(call->title, sizeof call->title, "tally %s", name);
             return parse_options(parser, (int)call->operand_count, call->operands);
         }
     }
@@ -207,7 +208,7 @@ static int parse_and_run(struct parser *parser, const struct command *const *com
     if (status != GO_ON || !call->command)
         return status;
     if (parser->wants_help)
-        return print_help(call->command);
+        return print_help(call->command, call->title);
     if (call->operand_count > 0 && !call->command->operands)
         return usage_error(call, "unexpected argument %s", call->operands[0]);
     return call->command->run(call);
@@ -231,6 +232,8 @@ int run_command_line(const struct command *const *commands, const struct command
                                                    .presets = parser.presets,
                                                    .plugins = parser.plugins,
                                                    .vendor_events = parser.vendor_events};
+        snprintf(parser.call.title, sizeof parser.call.title, "%s",
+                 only ? program_invocation_short_name : "tally");
         status = parse_and_run(&parser, commands, argc, argv);
         if (parser.call.context)
             tally_context_destroy(parser.call.context);

@@ -26,10 +26,10 @@ struct invocation;
 
 struct command {
     const char *name;
-    const char *operands; /* "NAME...", for the usage line; NULL if it takes none */
-    const char *summary;  /* one short line, with no full stop */
-    const char *details;  /* a paragraph on each line, or NULL */
-    const char *examples; /* a command on each line, or NULL */
+    const char *operands;                 /* "NAME...", for the usage line; NULL if it takes none */
+    const char *summary;                  /* one short line, with no full stop */
+    const char *details;                  /* a paragraph on each line, or NULL */
+    const char *examples;                 /* a command on each line, or NULL */
     const struct command_option *options; /* ends with {0}; may be NULL */
     bool runs_program;                    /* options end at the first operand, as they do at -- */
     int (*run)(struct invocation *call);  /* gives the exit status */
@@ -45,6 +45,7 @@ struct given_option {
 /* A parsed command line. */
 struct invocation {
     const struct command *command;
+    char title[64]; /* how the user calls it: "tally stat", or the name of its own program */
     enum format format;
     struct tally_config config; /* from the common flags */
     struct given_option *given; /* the command's own options, in order */

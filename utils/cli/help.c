@@ -49,9 +49,9 @@ int print_overview(const struct command *const *commands, FILE *stream)
     return EXIT_SUCCESS;
 }
 
-int print_help(const struct command *command)
+int print_help(const struct command *command, const char *title)
 {
-    printf("Usage: tally %s [OPTION]...%s%s\n\n%s.\n", command->name, command->operands ? " " : "",
+    printf("Usage: %s [OPTION]...%s%s\n\n%s.\n", title, command->operands ? " " : "",
            command->operands ? command->operands : "", command->summary);
     if (command->details) {
         putchar('\n');

@@ -23,6 +23,6 @@ enum common_option {
 extern const struct command_option common_options[];
 
 int print_overview(const struct command *const *commands, FILE *stream);
-int print_help(const struct command *command);
+int print_help(const struct command *command, const char *title);
 
 #endif

@@ -223,11 +223,10 @@ static int collect_native(const struct tally_native_event *native, void *data)
         return 0;
     struct listed_event *event =
         append(collector->listing, collector->bare ? native->name : prefixed, NULL);
-    collector->out_of_memory = !event || !keep(&event->component, collector->component) ||
-                               !keep(&event->description, native->description) ||
-                               !keep(&event->note, native->note) ||
-                               !keep(&event->unit, native->unit) ||
-                               !keep(&event->reason, native->reason);
+    collector->out_of_memory =
+        !event || !keep(&event->component, collector->component) ||
+        !keep(&event->description, native->description) || !keep(&event->note, native->note) ||
+        !keep(&event->unit, native->unit) || !keep(&event->reason, native->reason);
     if (event) {
         event->scope = native->scope;
         event->flags = native->flags;

@@ -65,16 +65,15 @@ const char *bare_reason(const char *reason, const char *name)
 
 json_t *event_record(const struct listed_event *event)
 {
-    return json_pack("{so sb so so so so ss so so ss? sb sb sb}", "name",
-                     result_string(event->name), "available", event->available, "reason",
-                     result_string(event->reason), "remedy", result_string(event->remedy),
-                     "description", result_string(event->description), "note",
-                     result_string(event->note), "kind", definition_kind_name(event->definition),
-                     "component", result_string(event->component), "unit",
-                     result_string(event->unit), "scope",
-                     event->component ? tally_scope_name(event->scope) : NULL, "emulated",
-                     (event->flags & TALLY_EVENT_EMULATED) != 0, "needs_multiplexing",
-                     event->needs_multiplexing, "needs_launcher", event->needs_launcher);
+    return json_pack(
+        "{so sb so so so so ss so so ss? sb sb sb}", "name", result_string(event->name),
+        "available", event->available, "reason", result_string(event->reason), "remedy",
+        result_string(event->remedy), "description", result_string(event->description), "note",
+        result_string(event->note), "kind", definition_kind_name(event->definition), "component",
+        result_string(event->component), "unit", result_string(event->unit), "scope",
+        event->component ? tally_scope_name(event->scope) : NULL, "emulated",
+        (event->flags & TALLY_EVENT_EMULATED) != 0, "needs_multiplexing", event->needs_multiplexing,
+        "needs_launcher", event->needs_launcher);
 }
 
 static void add_row(struct table *table, const struct listed_event *event, bool all)
@@ -163,9 +162,9 @@ static int print_event_table(struct invocation *call, const struct listing *list
 int print_events(struct invocation *call, const struct listing *listing, const char *things)
 {
     static const char *const columns[] = {
-        "name",  "available", "kind",        "component", "unit",
-        "scope", "emulated",  "description", "note",      "needs_multiplexing",
-        "needs_launcher",     "reason",      "remedy",    NULL};
+        "name",           "available", "kind",        "component", "unit",
+        "scope",          "emulated",  "description", "note",      "needs_multiplexing",
+        "needs_launcher", "reason",    "remedy",      NULL};
     bool all = option_value(call, "all");
     if (call->format == FORMAT_TEXT)
         return print_event_table(call, listing, things, all);

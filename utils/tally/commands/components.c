@@ -23,8 +23,8 @@ static json_t *component_record(const struct probed_component *component)
 static int print_component_records(struct invocation *call, const struct component_survey *survey)
 {
     static const char *const columns[] = {
-        "name",     "state",          "reason",   "remedy",   "description", "detail",
-        "events",   "counters",       "priority", "selected", "emulated",    "samples",
+        "name",           "state",    "reason",   "remedy",   "description", "detail",
+        "events",         "counters", "priority", "selected", "emulated",    "samples",
         "needs_launcher", "manifest", "library",  "launcher", NULL};
     json_t *records = json_array();
     int status = EXIT_SUCCESS;
@@ -59,7 +59,8 @@ static int print_component(const struct probed_component *component)
     add_fact(&table, "remedy", component->error.remedy);
     add_fact(&table, "found", component->detail);
     add_fact(&table, "events", ready ? grouped_count((int64_t)component->event_count).text : "");
-    add_fact(&table, "counters", component->counters ? grouped_count(component->counters).text : "");
+    add_fact(&table, "counters",
+             component->counters ? grouped_count(component->counters).text : "");
     if (ready && (component->flags & TALLY_COMPONENT_NEEDS_LAUNCHER)) {
         table_text(&table, STYLE_DIM, "needs");
         table_cell(&table, STYLE_PLAIN, "its launcher: tally stat --component %s -- COMMAND",

@@ -25,11 +25,10 @@ __attribute__((format(printf, 5, 6))) static void find(struct doctor *doctor, co
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    doctor->status |= append_record(doctor->findings,
-                                    json_pack("{so ss so so}", "name", result_string(check),
-                                              "status", verdict_names[verdict], "message",
-                                              result_string(message), "remedy",
-                                              optional_string(remedy)));
+    doctor->status |= append_record(
+        doctor->findings,
+        json_pack("{so ss so so}", "name", result_string(check), "status", verdict_names[verdict],
+                  "message", result_string(message), "remedy", optional_string(remedy)));
 }
 
 /* Whether the machine tells this setting of the kernel. */
@@ -97,15 +96,16 @@ static void check_cpu(struct doctor *doctor)
 
 static void check_settings(struct doctor *doctor)
 {
-    static const char *const levels[] = {"whole CPUs, uncore and energy included",
-                                         "their own processes, in user and kernel mode",
-                                         "their own processes, in user mode",
-                                         "nothing, on the kernels of Debian and Ubuntu"};
+    static const char *const levels[] = {
+        "whole CPUs, uncore and energy included", "their own processes, in user and kernel mode",
+        "their own processes, in user mode", "nothing, on the kernels of Debian and Ubuntu"};
     long value = 0;
     if (read_setting(doctor, "perf_event_paranoid", &value))
         find(doctor, "paranoid level", value > 0 ? NOTE : FINE, NULL,
              "kernel.perf_event_paranoid is %ld: users without privilege may count %s", value,
-             levels[value < 0 ? 0 : value > 3 ? 3 : value]);
+             levels[value < 0   ? 0
+                    : value > 3 ? 3
+                                : value]);
     if (read_setting(doctor, "nmi_watchdog", &value) && value)
         find(doctor, "NMI watchdog", NOTE, "sudo sysctl kernel.nmi_watchdog=0",
              "the NMI watchdog is on, and holds a counter of each CPU");

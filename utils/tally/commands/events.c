@@ -73,8 +73,8 @@ const struct command command_events = {
     .examples = "tally events L2_RQSTS\n"
                 "tally events --all 'rapl:::*'\n"
                 "tally events --sysroot node --vendor-events perfmon",
-    .options = (const struct command_option[]){{"all", 'a', NULL,
-                                                "Add those that cannot, each with its reason"},
-                                               {0}},
+    .options =
+        (const struct command_option[]){
+            {"all", 'a', NULL, "Add those that cannot, each with its reason"}, {0}},
     .run = run,
 };

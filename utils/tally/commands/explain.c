@@ -199,10 +199,10 @@ static void print_event(const json_t *event)
 /* A row for each encoding, or one for an event that has none. */
 static int print_rows(struct invocation *call, const json_t *events)
 {
-    static const char *const columns[] = {
-        "name",    "component", "file", "line",   "formula", "variable", "term",  "pmu",    "type",
-        "config",  "config1",   "config2", "cpus", "detail", "emulated", "note",  "error",  "remedy",
-        NULL};
+    static const char *const columns[] = {"name",     "component", "file",   "line",   "formula",
+                                          "variable", "term",      "pmu",    "type",   "config",
+                                          "config1",  "config2",   "cpus",   "detail", "emulated",
+                                          "note",     "error",     "remedy", NULL};
     json_t *rows = json_array();
     int status = EXIT_SUCCESS;
     for (size_t i = 0; i < json_array_size(events); i++) {

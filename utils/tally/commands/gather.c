@@ -167,9 +167,9 @@ static int report(struct invocation *call, const struct gathering *gathering)
                    gathering->target_name);
         return status;
     }
-    json_t *records = json_pack("[{so sI sI}]", "directory", result_string(gathering->target_name),
-                                "files", (json_int_t)gathering->copied, "unreadable",
-                                (json_int_t)gathering->unreadable);
+    json_t *records =
+        json_pack("[{so sI sI}]", "directory", result_string(gathering->target_name), "files",
+                  (json_int_t)gathering->copied, "unreadable", (json_int_t)gathering->unreadable);
     int status = call->format == FORMAT_CSV
                      ? print_csv(call, records, columns)
                      : print_json(call, json_incref(json_array_get(records, 0)));
@@ -204,9 +204,10 @@ const struct command command_gather = {
     .name = "gather",
     .operands = "DIR",
     .summary = "Save this machine's description, for --sysroot elsewhere",
-    .details = "Copies the files of /proc and /sys that describe the CPUs, the PMUs, the power "
-               "zones and the network ports. With them, another machine can list, explain and "
-               "plan for this one. DIR is new, empty, or an earlier description, which is replaced.",
+    .details =
+        "Copies the files of /proc and /sys that describe the CPUs, the PMUs, the power "
+        "zones and the network ports. With them, another machine can list, explain and "
+        "plan for this one. DIR is new, empty, or an earlier description, which is replaced.",
     .examples = "srun -n 1 tally gather node\n"
                 "tally plan --sysroot node -g FLOPS_DP",
     .run = run,

@@ -49,9 +49,9 @@ static int print_group(const struct listed_event *group, const struct listing *m
 
 static int print_groups(struct invocation *call, const struct listing *groups)
 {
-    static const char *const columns[] = {"name",    "available", "emulated", "needs_multiplexing",
-                                          "members", "description", "note",   "reason",
-                                          "remedy",  NULL};
+    static const char *const columns[] = {
+        "name",   "available", "emulated", "needs_multiplexing", "members", "description", "note",
+        "reason", "remedy",    NULL};
     bool all = option_value(call, "all");
     bool text = call->format == FORMAT_TEXT;
     json_t *records = json_array();
@@ -103,8 +103,8 @@ const struct command command_groups = {
                "those do not all fit on the counters together.",
     .examples = "tally groups --all\n"
                 "tally stat -g BRANCH -- ./program",
-    .options = (const struct command_option[]){{"all", 'a', NULL,
-                                                "Add groups and members that cannot, with reasons"},
-                                               {0}},
+    .options =
+        (const struct command_option[]){
+            {"all", 'a', NULL, "Add groups and members that cannot, with reasons"}, {0}},
     .run = run,
 };

@@ -95,7 +95,8 @@ static int print_text(struct invocation *call, const struct schedule *schedule)
     print_selections("\nThese do not fit together:\n", schedule->conflicts, false);
     print_selections("\nLeft out:\n", schedule->unavailable, false);
     if (passes > 1)
-        puts("\n`tally stat --passes` counts them exactly; `tally stat` estimates them in one run.");
+        puts(
+            "\n`tally stat --passes` counts them exactly; `tally stat` estimates them in one run.");
     return EXIT_SUCCESS;
 }
 

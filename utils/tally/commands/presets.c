@@ -25,8 +25,8 @@ const struct command command_presets = {
                "name, or a wildcard with * and ?.",
     .examples = "tally presets --all\n"
                 "tally presets --component sim OPS",
-    .options = (const struct command_option[]){{"all", 'a', NULL,
-                                                "Add those that cannot, each with its reason"},
-                                               {0}},
+    .options =
+        (const struct command_option[]){
+            {"all", 'a', NULL, "Add those that cannot, each with its reason"}, {0}},
     .run = run,
 };

@@ -1,0 +1,337 @@
+/* The counters of network interfaces and InfiniBand ports, each a file in sysfs. This is written as
+ * a third party would write it, with nothing of Tally's but component.h. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tally/component.h>
+#include <unistd.h>
+
+#define INTERFACES "/sys/class/net"
+#define ADAPTERS "/sys/class/infiniband"
+
+/* The `data` of an event. */
+struct source {
+    uint64_t multiplier;
+    uint64_t ceiling; /* at which the counter stays rather than wraps, or 0 */
+    char path[1024];
+};
+
+struct known_counter {
+    const char *name;
+    const char *description;
+    const char *unit;
+    unsigned multiplier;
+    unsigned bits; /* of an InfiniBand counter that may saturate */
+};
+
+/* InfiniBand counts data in words of four bytes. Its data and packet counters have 32 bits only on
+ * adapters without the extended ones. */
+static const struct known_counter known_counters[] = {
+    {"rx_bytes", "Bytes received", "B", 1, 0},
+    {"tx_bytes", "Bytes sent", "B", 1, 0},
+    {"rx_packets", "Packets received", NULL, 1, 0},
+    {"tx_packets", "Packets sent", NULL, 1, 0},
+    {"rx_errors", "Faulty packets received", NULL, 1, 0},
+    {"tx_errors", "Packets that could not be sent", NULL, 1, 0},
+    {"rx_dropped", "Packets received, but dropped", NULL, 1, 0},
+    {"tx_dropped", "Packets dropped before they were sent", NULL, 1, 0},
+    {"port_rcv_data", "Bytes received", "B", 4, 32},
+    {"port_xmit_data", "Bytes sent", "B", 4, 32},
+    {"port_rcv_packets", "Packets received", NULL, 1, 32},
+    {"port_xmit_packets", "Packets sent", NULL, 1, 32},
+    {"port_xmit_wait", "Ticks with data to send, but none sent", NULL, 1, 32},
+    {"port_rcv_errors", "Faulty packets received", NULL, 1, 16},
+    {"port_xmit_discards", "Packets dropped before they were sent", NULL, 1, 16},
+    {"port_rcv_remote_physical_errors", NULL, NULL, 1, 16},
+    {"port_rcv_switch_relay_errors", NULL, NULL, 1, 16},
+    {"symbol_error", NULL, NULL, 1, 16},
+    {"VL15_dropped", NULL, NULL, 1, 16},
+    {"link_downed", NULL, NULL, 1, 8},
+    {"link_error_recovery", NULL, NULL, 1, 8},
+    {"port_rcv_constraint_errors", NULL, NULL, 1, 8},
+    {"port_xmit_constraint_errors", NULL, NULL, 1, 8},
+    {"local_link_integrity_errors", NULL, NULL, 1, 4},
+    {"excessive_buffer_overrun_errors", NULL, NULL, 1, 4},
+    {NULL, NULL, NULL, 1, 0},
+};
+
+/* A walk through the counters: all of them, or to the one that is `wanted`. */
+struct walk {
+    const struct tally_host *host;
+    const char *wanted;
+    tally_native_callback *callback;
+    void *data;
+    const char *adapter;
+    char device[520]; /* "eth0", "mlx5_0:1" */
+    char directory[700];
+    bool stopped;
+    int failure; /* errno */
+};
+
+static int fold(char letter)
+{
+    return letter == '.' ? ':' : tolower((unsigned char)letter);
+}
+
+/* Whether the wanted name is `name`, up to the character `next`. */
+static bool leads_to_wanted(const struct walk *walk, const char *name, char next)
+{
+    if (!walk->wanted)
+        return true;
+    size_t i = 0;
+    while (name[i] && fold(name[i]) == fold(walk->wanted[i]))
+        i++;
+    return !name[i] && fold(walk->wanted[i]) == next;
+}
+
+static int visit_entries(struct walk *walk, const char *directory,
+                         int (*visit)(const char *name, void *data))
+{
+    if (walk->host->list_directory(walk->host, directory, visit, walk) < 0 && errno != ENOENT &&
+        errno != ENOTDIR)
+        walk->failure = errno;
+    return walk->stopped || walk->failure;
+}
+
+static int visit_counter(const char *counter, void *data)
+{
+    struct walk *walk = data;
+    char name[800];
+    snprintf(name, sizeof name, "%s:%s", walk->device, counter);
+    /* `lifespan` is a setting: how long the driver may give old values. */
+    if (!leads_to_wanted(walk, name, '\0') || strcmp(counter, "lifespan") == 0)
+        return 0;
+    const struct known_counter *known = known_counters;
+    while (known->name && strcmp(known->name, counter) != 0)
+        known++;
+    struct source source = {known->multiplier, (UINT64_C(1) << known->bits) - 1, ""};
+    snprintf(source.path, sizeof source.path, "%s/%s", walk->directory, counter);
+    char description[900];
+    snprintf(description, sizeof description, "%s on %s",
+             known->description ? known->description : counter, walk->device);
+    struct tally_native_event event = {.size = sizeof event,
+                                       .name = name,
+                                       .description = description,
+                                       .unit = known->unit,
+                                       .scope = TALLY_SCOPE_NODE,
+                                       .data = &source,
+                                       .data_size = sizeof source};
+    walk->stopped = walk->callback(&event, walk->data) || walk->wanted;
+    return walk->stopped;
+}
+
+static int visit_interface(const char *interface, void *data)
+{
+    struct walk *walk = data;
+    snprintf(walk->device, sizeof walk->device, "%s", interface);
+    snprintf(walk->directory, sizeof walk->directory, INTERFACES "/%s/statistics", interface);
+    return leads_to_wanted(walk, interface, ':') &&
+           visit_entries(walk, walk->directory, visit_counter);
+}
+
+static int visit_port(const char *port, void *data)
+{
+    static const char *const kinds[] = {"counters", "hw_counters"};
+    struct walk *walk = data;
+    snprintf(walk->device, sizeof walk->device, "%s:%s", walk->adapter, port);
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(walk->directory, sizeof walk->directory, ADAPTERS "/%s/ports/%s/%s", walk->adapter,
+                 port, kinds[i]);
+        if (visit_entries(walk, walk->directory, visit_counter))
+            return 1;
+    }
+    return 0;
+}
+
+static int visit_adapter(const char *adapter, void *data)
+{
+    struct walk *walk = data;
+    char ports[300];
+    snprintf(ports, sizeof ports, ADAPTERS "/%s/ports", adapter);
+    walk->adapter = adapter;
+    return leads_to_wanted(walk, adapter, ':') && visit_entries(walk, ports, visit_port);
+}
+
+static int walk_counters(struct walk *walk, struct tally_error *error)
+{
+    if (!visit_entries(walk, INTERFACES, visit_interface))
+        visit_entries(walk, ADAPTERS, visit_adapter);
+    if (!walk->failure)
+        return TALLY_OK;
+    return tally_fail(error, walk->failure == ENOMEM ? TALLY_ERROR_MEMORY : TALLY_ERROR_SYSTEM,
+                      "cannot list the network's counters in sysfs: %s", strerror(walk->failure));
+}
+
+static int net_list(void *state, tally_native_callback *callback, void *data,
+                    struct tally_error *error)
+{
+    return walk_counters(&(struct walk){.host = state, .callback = callback, .data = data}, error);
+}
+
+static int net_resolve(void *state, const struct tally_query *query,
+                       tally_native_callback *callback, void *data, struct tally_error *error)
+{
+    struct walk walk = {.host = state, .wanted = query->name, .callback = callback, .data = data};
+    int code = walk_counters(&walk, error);
+    if (code || walk.stopped)
+        return code;
+    return tally_fail(error, TALLY_ERROR_UNKNOWN_EVENT, "no interface or port has this counter");
+}
+
+static int stop_at_first(const struct tally_native_event *event, void *data)
+{
+    (void)event, (void)data;
+    return 1;
+}
+
+static int net_init(const struct tally_host *host, struct tally_init_report *report,
+                    struct tally_error *error)
+{
+    struct walk walk = {.host = host, .callback = stop_at_first};
+    report->state = (void *)host;
+    int code = walk_counters(&walk, error);
+    if (code || walk.stopped)
+        return code;
+    tally_describe(error, TALLY_ERROR_NO_HARDWARE, "%s" INTERFACES " shows no interface",
+                   host->machine->sysroot);
+    tally_advise(error, "in a container, mount sysfs, or name the host's with --sysroot");
+    return error->code;
+}
+
+struct counter {
+    const struct source *source;
+    int file;
+    uint64_t last;
+    uint32_t resets;
+};
+
+struct counters {
+    size_t count;
+    struct counter each[];
+};
+
+static bool read_number(int file, uint64_t *number)
+{
+    char text[32];
+    ssize_t length = pread(file, text, sizeof text, 0);
+    ssize_t digits = 0;
+    for (*number = 0; digits < length && text[digits] >= '0' && text[digits] <= '9'; digits++)
+        *number = *number * 10 + (uint64_t)(text[digits] - '0');
+    return digits > 0;
+}
+
+static int net_read(void *set, struct tally_reading *readings, struct tally_error *error)
+{
+    (void)error;
+    struct counters *counters = set;
+    for (size_t i = 0; i < counters->count; i++) {
+        struct counter *counter = &counters->each[i];
+        uint64_t now = 0;
+        const char *problem = NULL;
+        if (!read_number(counter->file, &now)) {
+            problem = "its file in sysfs gives no number: the device may be gone";
+        } else {
+            counter->resets += now < counter->last;
+            counter->last = now;
+            if (now > 0 && now == counter->source->ceiling)
+                problem = "the port's counter is stuck at its maximum; `perfquery -R` resets it";
+        }
+        readings[i] = (struct tally_reading){
+            .value = counter->last * counter->source->multiplier,
+            .flags = problem ? TALLY_READING_INVALID : 0,
+            .gaps = counter->resets,
+            .reason = problem,
+        };
+        if (!problem && counter->resets)
+            readings[i].reason = "the device's counter has been reset, or has wrapped";
+    }
+    return TALLY_OK;
+}
+
+static void net_close(void *set, int forked)
+{
+    (void)forked;
+    struct counters *counters = set;
+    for (size_t i = 0; i < counters->count; i++)
+        close(counters->each[i].file);
+    free(counters);
+}
+
+static int open_counter(const struct tally_host *host, const struct tally_request *request,
+                        struct counters *counters, struct tally_error *error)
+{
+    struct counter *counter = &counters->each[counters->count];
+    *counter = (struct counter){.source = request->events[counters->count]->data};
+    const char *path = counter->source->path;
+    counter->file = host->open_file(host, path, O_RDONLY);
+    if (counter->file < 0) {
+        int cause = errno;
+        int code = cause == EMFILE   ? TALLY_ERROR_DESCRIPTORS
+                   : cause == EACCES ? TALLY_ERROR_PERMISSION
+                                     : TALLY_ERROR_SYSTEM;
+        tally_describe(error, code, "cannot open %.600s: %s", path, strerror(cause));
+        error->system_error = cause;
+        if (cause == EMFILE)
+            tally_advise(error, "the events need %zu descriptors; raise `ulimit -n`",
+                         request->count);
+        return code;
+    }
+    if (!read_number(counter->file, &counter->last)) {
+        close(counter->file);
+        return tally_fail(error, TALLY_ERROR_UNSUPPORTED, "the driver gives no number in %.600s",
+                          path);
+    }
+    counters->count++;
+    return TALLY_OK;
+}
+
+static int net_open(void *state, const struct tally_request *request, void **set,
+                    struct tally_error *error)
+{
+    const struct tally_host *host = state;
+    if (host->machine->flags & TALLY_MACHINE_GATHERED)
+        return tally_fail(error, TALLY_ERROR_UNSUPPORTED,
+                          "the counters in %.600s are saved copies, which never change",
+                          host->machine->sysroot);
+    struct counters *counters =
+        calloc(1, sizeof *counters + request->count * sizeof(struct counter));
+    if (!counters)
+        return tally_fail(error, TALLY_ERROR_MEMORY, "out of memory");
+    while (counters->count < request->count) {
+        if (open_counter(host, request, counters, error)) {
+            error->index = error->code == TALLY_ERROR_DESCRIPTORS ? -1 : (int)counters->count;
+            net_close(counters, 0);
+            return error->code;
+        }
+    }
+    *set = counters;
+    return TALLY_OK;
+}
+
+static int net_explain(void *state, const struct tally_native_event *event,
+                       tally_encoding_callback *callback, void *data, struct tally_error *error)
+{
+    (void)state, (void)error;
+    const struct source *source = event->data;
+    char detail[sizeof source->path + 16];
+    snprintf(detail, sizeof detail, "%s%s", source->path, source->multiplier == 4 ? ", x 4" : "");
+    struct tally_encoding encoding = {.size = sizeof encoding, .type = -1, .detail = detail};
+    callback(&encoding, data);
+    return TALLY_OK;
+}
+
+const struct tally_component *tally_component_v1(void)
+{
+    static const struct tally_component component = {.size = sizeof component,
+                                                     .init = net_init,
+                                                     .list = net_list,
+                                                     .resolve = net_resolve,
+                                                     .explain = net_explain,
+                                                     .open = net_open,
+                                                     .read = net_read,
+                                                     .close = net_close};
+    return &component;
+}

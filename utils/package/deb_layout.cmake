@@ -1,0 +1,9 @@
+# Run by CPack on the staged files. The library looks in PREFIX/etc/tally, and Debian keeps
+# settings in /etc, so the first is a link to the second.
+if(CPACK_GENERATOR STREQUAL DEB)
+  set(prefix ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
+  file(MAKE_DIRECTORY ${CPACK_TEMPORARY_DIRECTORY}/etc)
+  file(RENAME ${prefix}/etc/tally ${CPACK_TEMPORARY_DIRECTORY}/etc/tally)
+  file(RELATIVE_PATH target ${prefix}/etc ${CPACK_TEMPORARY_DIRECTORY}/etc/tally)
+  file(CREATE_LINK ${target} ${prefix}/etc/tally SYMBOLIC)
+endif()
