@@ -27,7 +27,7 @@ static const char *const keys[] = {"LDESC", "SDESC", "NOTE", "UNIT", NULL};
 
 static int read_type(struct definition *definition, enum type *type, struct tally_error *error)
 {
-    struct tally_definition *public = &definition->compiled->public;
+    struct tally_definition *shown = &definition->compiled->shown;
     const char *word = csv_word(&definition->row);
     if (!word)
         return fault(error, "nothing follows its name");
@@ -36,7 +36,7 @@ static int read_type(struct definition *definition, enum type *type, struct tall
         (*type)++;
     if (*type == TYPE_COUNT && definition->kind == TALLY_DEFINITION_METRIC) {
         *type = strchr(word, '|') ? DERIVED_POSTFIX : DERIVED_INFIX;
-        public->formula = word;
+        shown->formula = word;
         return TALLY_OK;
     }
     if (*type == TYPE_COUNT) {
@@ -45,18 +45,18 @@ static int read_type(struct definition *definition, enum type *type, struct tall
                      meant ? "did you mean" : "a single event has the type",
                      meant ? meant : types[NOT_DERIVED], meant ? "?" : "");
     }
-    public->type = types[*type];
+    shown->type = types[*type];
     if (*type == DERIVED_POSTFIX || *type == DERIVED_INFIX)
-    public->formula = csv_word(&definition->row);
+        shown->formula = csv_word(&definition->row);
     return TALLY_OK;
 }
 
 static int read_terms_and_texts(struct arena *arena, struct definition *definition,
                                 struct tally_error *error)
 {
-    struct tally_definition *public = &definition->compiled->public;
-    const char **texts[] = {&public->description, &public->short_description, &public->note,
-                            &public->unit};
+    struct tally_definition *shown = &definition->compiled->shown;
+    const char **texts[] = {&shown->description, &shown->short_description, &shown->note,
+                            &shown->unit};
     struct list terms = {0};
     const char *word = csv_word(&definition->row);
     for (; word && !name_is_among(word, keys); word = csv_word(&definition->row)) {
@@ -68,8 +68,8 @@ static int read_terms_and_texts(struct arena *arena, struct definition *definiti
         if (!list_add(arena, &terms, word))
             return error_memory(error);
     }
-    public->terms = list_strings(&terms);
-    public->term_count = terms.count;
+    shown->terms = list_strings(&terms);
+    shown->term_count = terms.count;
 
     for (; word; word = csv_word(&definition->row)) {
         size_t key = 0;
@@ -120,7 +120,7 @@ static int compile_row(struct arena *arena, struct definition *definition,
                        struct tally_error *error)
 {
     struct compiled *compiled = definition->compiled;
-    const struct tally_definition *public = &compiled->public;
+    const struct tally_definition *shown = &compiled->shown;
     bool is_group = definition->kind == TALLY_DEFINITION_GROUP;
     enum type type = NOT_DERIVED;
     if (strpbrk(definition->name, " \t,"))
@@ -130,19 +130,19 @@ static int compile_row(struct arena *arena, struct definition *definition,
         code = read_terms_and_texts(arena, definition, error);
     if (code || type == UNAVAILABLE)
         return code;
-    if (public->formula) {
-        code = formula_parse(arena, public->formula, type == DERIVED_POSTFIX, public->term_count,
+    if (shown->formula) {
+        code = formula_parse(arena, shown->formula, type == DERIVED_POSTFIX, shown->term_count,
                              &compiled->formula, error);
         if (code == TALLY_ERROR_DEFINITION)
-            error_prefix(error, "in the formula \"%.80s\": ", public->formula);
+            error_prefix(error, "in the formula \"%.80s\": ", shown->formula);
         if (code)
             return code;
     }
-    if (public->term_count == 0)
+    if (shown->term_count == 0)
         return fault(error, "it names no event");
-    return is_group || public->formula
+    return is_group || shown->formula
                ? TALLY_OK
-               : build_formula(arena, type, public->term_count, &compiled->formula, error);
+               : build_formula(arena, type, shown->term_count, &compiled->formula, error);
 }
 
 static struct compiled *start_compiled(struct presets *presets, struct definition *definition)
@@ -151,8 +151,8 @@ static struct compiled *start_compiled(struct presets *presets, struct definitio
     const struct preset_file *file = definition->file;
     if (!compiled)
         return NULL;
-    compiled->public = (struct tally_definition){
-        .size = sizeof compiled->public,
+    compiled->shown = (struct tally_definition){
+        .size = sizeof compiled->shown,
         .name = definition->name,
         .kind = definition->kind,
         .is_shipped = file->is_shipped,
@@ -201,16 +201,16 @@ int definition_compile(struct presets *presets, struct definition *definition,
         return error_pass(error, &cause);
     }
 
-    struct tally_definition *public = &definition->compiled->public;
+    struct tally_definition *shown = &definition->compiled->shown;
     struct definition *first = definition;
     while (first->older)
         first = first->older;
     if (first == definition || first->kind != TALLY_DEFINITION_PRESET || !first->file->is_shipped)
         return TALLY_OK;
     code = definition_compile(presets, first, error);
-    if (!code && !public->description)
-    public->description = first->compiled->public.description;
-    if (!code && !public->short_description)
-    public->short_description = first->compiled->public.short_description;
+    if (!code && !shown->description)
+        shown->description = first->compiled->shown.description;
+    if (!code && !shown->short_description)
+        shown->short_description = first->compiled->shown.short_description;
     return code;
 }

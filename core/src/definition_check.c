@@ -31,7 +31,7 @@ static int mark_cycle(struct presets *presets, struct definition *first, struct 
 static size_t uses_of_term(const struct compiled *compiled, size_t term)
 {
     size_t uses = 0;
-    for (size_t at = 0; compiled->public.formula && at < compiled->formula.count; at++)
+    for (size_t at = 0; compiled->shown.formula && at < compiled->formula.count; at++)
         uses += compiled->formula.steps[at].operation == STEP_TERM &&
                 compiled->formula.steps[at].term == term;
     return uses ? uses : 1;
@@ -67,9 +67,9 @@ static int enter(struct presets *presets, struct definition *definition, struct 
     definition->stage = DEFINITION_OPEN;
     compiled->parent = parent;
     compiled->height = 1;
-    compiled->weight = compiled->formula.count > compiled->public.term_count
+    compiled->weight = compiled->formula.count > compiled->shown.term_count
                            ? compiled->formula.count
-                           : compiled->public.term_count;
+                           : compiled->shown.term_count;
     return TALLY_OK;
 }
 
@@ -99,14 +99,14 @@ int definition_check(struct presets *presets, struct definition *definition,
     int code = enter(presets, definition, NULL, error);
     while (!code && definition) {
         struct compiled *compiled = definition->compiled;
-        if (compiled->fault || compiled->next_term == compiled->public.term_count) {
+        if (compiled->fault || compiled->next_term == compiled->shown.term_count) {
             code = leave(presets, definition, error);
             if (!code && compiled->parent && !compiled->parent->compiled->fault)
                 code = absorb(presets, compiled->parent, definition, error);
             definition = compiled->parent;
             continue;
         }
-        const char *name = compiled->public.terms[compiled->next_term++];
+        const char *name = compiled->shown.terms[compiled->next_term++];
         struct definition *term = presets_find(presets, name, NULL, definition);
         if (!term)
             continue;

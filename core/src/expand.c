@@ -156,10 +156,10 @@ static void inherit_texts(const struct compiled *compiled, const struct expansio
                 : step.operation != STEP_ADD && step.operation != STEP_SUBTRACT)
             unit = NULL;
     }
-    expansion->unit = compiled->public.unit ? compiled->public.unit : unit;
-    expansion->description = compiled->public.description;
+    expansion->unit = compiled->shown.unit ? compiled->shown.unit : unit;
+    expansion->description = compiled->shown.description;
     if (!expansion->description)
-        expansion->description = compiled->public.short_description;
+        expansion->description = compiled->shown.short_description;
     if (!expansion->description && own.count == 1)
         expansion->description = first->description;
 }
@@ -168,7 +168,7 @@ static int expand_definition(struct expander *expander, struct place place,
                              const struct definition *definition, struct expansion *expansion,
                              struct tally_error *error)
 {
-    const struct tally_definition *row = &definition->compiled->public;
+    const struct tally_definition *row = &definition->compiled->shown;
     if (definition->kind == TALLY_DEFINITION_GROUP)
         return tally_fail(error, TALLY_ERROR_DEFINITION, "%s is a group, and cannot be a term",
                           row->name);

@@ -77,16 +77,16 @@ void plan_blame(const struct tally_plan *plan, size_t event, const struct term *
 void plan_evaluate_event(const struct plan_event *event, const struct tally_value *terms,
                          double seconds, struct tally_value *value)
 {
-    const struct tally_event *public = &event->event;
+    const struct tally_event *shown = &event->event;
     if (event->is_term)
-        *value = terms[public->terms[0]];
-    value->event = public;
-    if (public->error)
-        value_set_none(value, TALLY_UNAVAILABLE, public->error->message);
+        *value = terms[shown->terms[0]];
+    value->event = shown;
+    if (shown->error)
+        value_set_none(value, TALLY_UNAVAILABLE, shown->error->message);
     else if (!event->is_term)
         formula_evaluate(event->formula,
-                         &(struct formula_input){terms, public->terms, public->term_count, seconds},
-                         public->flags & TALLY_EVENT_REAL, value);
+                         &(struct formula_input){terms, shown->terms, shown->term_count, seconds},
+                         shown->flags & TALLY_EVENT_REAL, value);
 }
 
 void tally_plan_evaluate(const struct tally_plan *plan, const struct tally_value *terms,

@@ -169,7 +169,7 @@ static int add_name(struct builder *builder, struct place place, const char *lab
     if (error_is_shortage(code) || inside.depth > PRESETS_MOST_NESTING + 1)
         return code;
     if (!code && definition && definition->kind == TALLY_DEFINITION_GROUP)
-        return add_members(builder, inside, label, &definition->compiled->public, error);
+        return add_members(builder, inside, label, &definition->compiled->shown, error);
     return add_event(builder, place, label, name, flags, error);
 }
 

@@ -228,7 +228,7 @@ const struct tally_definition *tally_find_definition(struct tally_context *conte
     if (definition && definition_compile(presets, definition, NULL))
         definition = NULL;
     library_unlock();
-    return definition ? &definition->compiled->public : NULL;
+    return definition ? &definition->compiled->shown : NULL;
 }
 
 int tally_list_definitions(struct tally_context *context, tally_definition_callback *callback,
@@ -250,7 +250,7 @@ int tally_list_definitions(struct tally_context *context, tally_definition_callb
         struct definition *definition = presets_find(presets, row->name, NULL, NULL);
         code = definition ? definition_compile(presets, definition, error) : TALLY_OK;
         library_unlock();
-        if (!code && definition && callback(&definition->compiled->public, data))
+        if (!code && definition && callback(&definition->compiled->shown, data))
             break;
     }
     return code;

@@ -41,7 +41,7 @@ struct definition {
 };
 
 struct compiled {
-    struct tally_definition public;
+    struct tally_definition shown;
     struct formula formula; /* none for a group, or if it is declared unavailable */
     const char *fault;      /* "file:line: message" */
 
@@ -67,7 +67,7 @@ struct presets {
 /* presets.c */
 
 /* Reads the files, the first time that a scope is asked for. */
-int presets_for(struct tally_context *context, struct component *scope, struct presets **presets,
+int presets_for(struct tally_context *context, struct component *scope, struct presets **found,
                 struct tally_error *error);
 void presets_free(struct presets *presets);
 

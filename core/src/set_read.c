@@ -258,7 +258,6 @@ static int take_the_long_way(const struct tally_fast_read *fast, int64_t *counts
     return read_counts_slowly(set, counts, set->event_count, false, error);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is the ABI's */
 static int report_declined(const struct tally_fast_read *fast, int64_t *counts,
                            struct tally_error *error)
 {

@@ -114,7 +114,7 @@ void value_from_change(struct tally_value *value, const struct tally_reading *ch
     if (count <= INT64_MAX && native_is_real(native))
         value_set_real(value, (double)(int64_t)count * native->scale);
     else if (count > INT64_MAX ||
-             __builtin_mul_overflow((int64_t)count, native->scale ? (int64_t)native->scale : 1,
+             __builtin_mul_overflow((int64_t)count, native->scale != 0 ? (int64_t)native->scale : 1,
                                     &scaled))
         value_set_none(value, TALLY_UNDEFINED, "it does not fit in 64 bits");
     else
