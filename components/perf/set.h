@@ -17,8 +17,9 @@ enum perf_counter_flag {
     PERF_COUNTER_NO_USER = 1 << 0,
     PERF_COUNTER_NO_KERNEL = 1 << 1,
     PERF_COUNTER_NO_HYPERVISOR = 1 << 2,
-    PERF_COUNTER_ONE_KIND = 1 << 3,    /* its event leaves out some kind of core */
-    PERF_COUNTER_WRONG_TABLE = 1 << 4, /* encoded for another CPU: shown, but never opened */
+    PERF_COUNTER_OF_KIND = 1 << 3,     /* its PMU is one of several kinds of core */
+    PERF_COUNTER_ONE_KIND = 1 << 4,    /* and its event leaves out some kind */
+    PERF_COUNTER_WRONG_TABLE = 1 << 5, /* encoded for another CPU: shown, but never opened */
 };
 
 struct perf_counter {
@@ -27,7 +28,7 @@ struct perf_counter {
     uint32_t type;
     uint32_t flags; /* enum perf_counter_flag */
     int32_t cpu;    /* where a system-wide one is opened; otherwise -1, or the one CPU to count on */
-    uint32_t reserved;
+    uint32_t equivalent; /* for a generic event, the x86 code whose constraints it has; else 0 */
 
     /* A bit for each hardware counter that can hold it, for `fits`. 0 means any that cpus.csv gives
      * a core PMU, and no limit on other PMUs. */
