@@ -118,8 +118,8 @@ static void describe_refusal(const struct perf_machine *machine, const struct pe
     if (level > needed) {
         describe_paranoid(level, needed, error);
     } else if (place->pid > 0) {
-        tally_describe(error, TALLY_ERROR_PERMISSION,
-                       "this user has no right to trace process %d", place->pid);
+        tally_describe(error, TALLY_ERROR_PERMISSION, "this user has no right to trace process %d",
+                       place->pid);
         tally_advise(error, "run as the user who owns it, or with CAP_PERFMON");
     } else {
         tally_describe(error, TALLY_ERROR_PERMISSION,
@@ -171,8 +171,8 @@ static void describe_absence(const struct perf_machine *machine, const struct pe
     else if (machine->core_count < 2 && !kernel_has_pmu())
         (void)perf_fail_no_pmu(machine, error);
     else
-        tally_describe(error, TALLY_ERROR_UNSUPPORTED, "the kernel has no such event for the PMU %s",
-                       pmu->name);
+        tally_describe(error, TALLY_ERROR_UNSUPPORTED,
+                       "the kernel has no such event for the PMU %s", pmu->name);
 }
 
 static void describe_rejection(const struct perf_counter *counter, int number,

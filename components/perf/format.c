@@ -12,22 +12,14 @@ static const struct {
     const char *term;
     const char *format;
 } usual_formats[] = {
-    {"GenuineIntel", "event", "config:0-7"},
-    {"GenuineIntel", "umask", "config:8-15,40-47"},
-    {"GenuineIntel", "edge", "config:18"},
-    {"GenuineIntel", "any", "config:21"},
-    {"GenuineIntel", "inv", "config:23"},
-    {"GenuineIntel", "cmask", "config:24-31"},
-    {"GenuineIntel", "eq", "config:36"},
-    {"GenuineIntel", "offcore_rsp", "config1:0-63"},
-    {"GenuineIntel", "ldlat", "config1:0-15"},
-    {"GenuineIntel", "frontend", "config1:0-23"},
-    {"AuthenticAMD", "event", "config:0-7,32-35"},
-    {"AuthenticAMD", "umask", "config:8-15"},
-    {"AuthenticAMD", "edge", "config:18"},
-    {"AuthenticAMD", "inv", "config:23"},
-    {"AuthenticAMD", "cmask", "config:24-31"},
-    {"arm", "event", "config:0-15"},
+    {"GenuineIntel", "event", "config:0-7"},       {"GenuineIntel", "umask", "config:8-15,40-47"},
+    {"GenuineIntel", "edge", "config:18"},         {"GenuineIntel", "any", "config:21"},
+    {"GenuineIntel", "inv", "config:23"},          {"GenuineIntel", "cmask", "config:24-31"},
+    {"GenuineIntel", "eq", "config:36"},           {"GenuineIntel", "offcore_rsp", "config1:0-63"},
+    {"GenuineIntel", "ldlat", "config1:0-15"},     {"GenuineIntel", "frontend", "config1:0-23"},
+    {"AuthenticAMD", "event", "config:0-7,32-35"}, {"AuthenticAMD", "umask", "config:8-15"},
+    {"AuthenticAMD", "edge", "config:18"},         {"AuthenticAMD", "inv", "config:23"},
+    {"AuthenticAMD", "cmask", "config:24-31"},     {"arm", "event", "config:0-15"},
 };
 
 static int adopt_spelling(const char *name, void *data)
@@ -107,7 +99,8 @@ static int read_format(const struct perf_machine *machine, const struct perf_pmu
     if (rest && !*rest)
         return TALLY_OK;
     char found[256], file[256];
-    int code = perf_pmu_read_any_case(machine, pmu, "format", term, found, file, sizeof file, error);
+    int code =
+        perf_pmu_read_any_case(machine, pmu, "format", term, found, file, sizeof file, error);
     const char *text = code == TALLY_OK ? file : NULL;
     if (code == TALLY_ERROR_UNKNOWN_EVENT)
         text = assumed_format(machine, pmu, term);

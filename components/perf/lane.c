@@ -53,12 +53,24 @@ static bool place_counter(struct perf_counter *counter, const struct tally_reque
     return counter->cpu < 0 || !is_kind || perf_pmu_covers(counter->pmu, counter->cpu);
 }
 
-static int fail_wrong_table(size_t event, struct tally_error *error)
+const char *perf_counter_refusal(const struct perf_counter *counter)
 {
-    tally_describe(error, TALLY_ERROR_UNSUPPORTED,
-                   "it is from libpfm4's table for another CPU, and would count something else on "
-                   "this one");
-    tally_advise(error, "unset LIBPFM_FORCE_PMU, or leave out the other CPU's prefix");
+    if (counter->flags & PERF_COUNTER_WRONG_TABLE)
+        return "it is from libpfm4's table for another CPU, which LIBPFM_FORCE_PMU or its prefix "
+               "chose, and would count something else on this one";
+    if (counter->flags & PERF_COUNTER_UNLISTED)
+        return "this PMU does not implement the event, by its list in sysfs, and would always read "
+               "0";
+    return NULL;
+}
+
+static int fail_refused(const struct perf_counter *counter, size_t event, struct tally_error *error)
+{
+    tally_describe(error, TALLY_ERROR_UNSUPPORTED, "%s", perf_counter_refusal(counter));
+    tally_advise(error, "%s",
+                 counter->flags & PERF_COUNTER_WRONG_TABLE
+                     ? "unset LIBPFM_FORCE_PMU, or leave out the other CPU's prefix"
+                     : "tally events lists what it does count");
     error->index = (int)event;
     return TALLY_ERROR_UNSUPPORTED;
 }
@@ -68,10 +80,10 @@ int perf_lanes_gather(const struct tally_request *request, struct perf_item **it
 {
     size_t total = 0;
     for (size_t i = 0; i < request->count; i++) {
-        const struct perf_counter *first = request->events[i]->data;
-        if (first && first->flags & PERF_COUNTER_WRONG_TABLE)
-            return fail_wrong_table(i, error);
-        total += request->events[i]->data_size / sizeof *first;
+        const struct perf_counter *counters = request->events[i]->data;
+        for (size_t k = 0; k < request->events[i]->data_size / sizeof *counters; k++, total++)
+            if (perf_counter_refusal(&counters[k]))
+                return fail_refused(&counters[k], i, error);
     }
     *count = 0;
     *items = calloc(total + 1, sizeof **items);

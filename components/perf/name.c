@@ -60,6 +60,9 @@ static int add_word(struct perf_name *name, char *word, struct tally_error *erro
 /* Some unit masks are one letter, as in L2_LINES_IN.E, so `may_be_mask` leaves e, i and t alone. */
 static bool is_modifier(const char *word, bool may_be_mask)
 {
+    /* Some of Intel's names are like OFFCORE_RESPONSE:request=A:response=B. */
+    if (strncasecmp(word, "request=", 8) == 0 || strncasecmp(word, "response=", 9) == 0)
+        return false;
     if (strchr(word, '=') || is_mode_run(word) || strcasecmp(word, "strict") == 0)
         return true;
     return !may_be_mask && word[0] && !word[1] && strchr("eitEIT", word[0]);
@@ -174,4 +177,41 @@ int perf_name_apply(const struct perf_name *name, const struct perf_machine *mac
             return code;
     }
     return TALLY_OK;
+}
+
+static int fold(char letter)
+{
+    if (letter >= 'a' && letter <= 'z')
+        return letter - 'a' + 'A';
+    return letter == ':' ? '.' : (unsigned char)letter;
+}
+
+int perf_names_compare(const char *a, const char *b, size_t limit)
+{
+    for (; limit > 0; limit--, a++, b++)
+        if (fold(*a) != fold(*b) || !*a)
+            return fold(*a) - fold(*b);
+    return 0;
+}
+
+void perf_masks_refuse(const char *event, struct tally_error *error)
+{
+    int length = (int)strcspn(event, ":.");
+    if (event[length])
+        tally_describe(error, TALLY_ERROR_UNIT_MASK, "%.*s has no unit mask %s", length, event,
+                       event + length + 1);
+    else
+        tally_describe(error, TALLY_ERROR_UNIT_MASK, "it needs a unit mask");
+}
+
+void perf_masks_offer(const char *event, const char *mask, struct tally_error *error)
+{
+    enum { ROOM = 640 };
+    size_t length = strlen(error->remedy);
+    if (length < ROOM)
+        perf_append(error->remedy, sizeof error->remedy, "%s%.100s",
+                    length ? ", " : "choose one of: ", mask);
+    else if (error->remedy[length - 1] != ')')
+        perf_append(error->remedy, sizeof error->remedy, ", ...   (tally events %.*s)",
+                    (int)strcspn(event, ":."), event);
 }

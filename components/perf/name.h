@@ -41,6 +41,14 @@ int perf_name_apply(const struct perf_name *name, const struct perf_machine *mac
                     struct perf_pmu *pmu, uint64_t config[PERF_CONFIG_WORDS],
                     struct tally_error *error);
 
+/* strncasecmp(3), in ASCII, and with ':' like '.'. */
+int perf_names_compare(const char *a, const char *b, size_t limit);
+
+/* Starts TALLY_ERROR_UNIT_MASK for `event`, whose masks are missing or wrong. Each further call
+ * adds one to choose from. */
+void perf_masks_refuse(const char *event, struct tally_error *error);
+void perf_masks_offer(const char *event, const char *mask, struct tally_error *error);
+
 /* Appends to a string, as far as it has room. */
 __attribute__((format(printf, 3, 4))) void perf_append(char *text, size_t capacity,
                                                        const char *format, ...);

@@ -112,7 +112,8 @@ static int open_whole(struct opening *opening)
     bool runs_now = lane->place.pid == -1 ||
                     (lane->place.pid == 0 && lane->items->counter.cpu < 0 && !lane->is_of_kind &&
                      !(lane->place.flags & TALLY_REQUEST_ON_EXEC) && !opening->request->periods);
-    int code = runs_now ? TALLY_OK : perf_lane_probe(lane, lane->items, lane->count, opening->error);
+    int code =
+        runs_now ? TALLY_OK : perf_lane_probe(lane, lane->items, lane->count, opening->error);
     /* Pinned, it cannot wait for a counter unnoticed, so its time is the time on its kind. */
     uint32_t flags = has_one_kind(lane) ? PERF_GROUP_PINNED : 0;
     if (opening->reads_pages)
@@ -194,7 +195,8 @@ static int open_lanes(struct opening *opening, struct perf_item *items, size_t c
     for (size_t at = 0; code == TALLY_OK && at < count; at += lane->count) {
         lane->items = &items[at];
         lane->count = next_lane_length(opening, lane->items, count - at);
-        lane->is_of_kind = items[at].counter.flags & PERF_COUNTER_OF_KIND && items[at].counter.cpu < 0;
+        lane->is_of_kind =
+            items[at].counter.flags & PERF_COUNTER_OF_KIND && items[at].counter.cpu < 0;
         for (size_t i = at; lane->is_of_kind && i < at + lane->count; i++) {
             struct perf_set_event *event = &opening->set->events[items[i].event];
             event->is_of_kinds = true;

@@ -92,7 +92,8 @@ static void add_kind_step(struct perf_set_event *event, const struct perf_set_gr
 {
     uint64_t due_ns = group->step.enabled_ns;
     if (event->is_one_kind)
-        due_ns = event->step.enabled_ns + (group->witness ? group->witness : group)->step.running_ns;
+        due_ns =
+            event->step.enabled_ns + (group->witness ? group->witness : group)->step.running_ns;
     else if (event->step.enabled_ns)
         due_ns = smaller(due_ns, event->step.enabled_ns);
     event->step.enabled_ns = due_ns;

@@ -32,7 +32,8 @@ const char *perf_property(const struct perf_machine *machine, const struct perf_
 {
     char own[128];
     /* With the other kind of core switched off, the performance cores' PMU is plain `cpu`. */
-    (void)snprintf(own, sizeof own, "%s.%s", strcmp(pmu->name, "cpu") ? pmu->name : "cpu_core", key);
+    (void)snprintf(own, sizeof own, "%s.%s", strcmp(pmu->name, "cpu") ? pmu->name : "cpu_core",
+                   key);
     const char *value = machine->host->cpu_property(machine->host, own);
     if (!value)
         value = machine->host->cpu_property(machine->host, key);

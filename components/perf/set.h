@@ -20,6 +20,7 @@ enum perf_counter_flag {
     PERF_COUNTER_OF_KIND = 1 << 3,     /* its PMU is one of several kinds of core */
     PERF_COUNTER_ONE_KIND = 1 << 4,    /* and its event leaves out some kind */
     PERF_COUNTER_WRONG_TABLE = 1 << 5, /* encoded for another CPU: shown, but never opened */
+    PERF_COUNTER_UNLISTED = 1 << 6,    /* its PMU would take it, but only ever read 0: likewise */
 };
 
 struct perf_counter {
@@ -27,7 +28,7 @@ struct perf_counter {
     uint64_t config[PERF_CONFIG_WORDS];
     uint32_t type;
     uint32_t flags; /* enum perf_counter_flag */
-    int32_t cpu;    /* where a system-wide one is opened; otherwise -1, or the one CPU to count on */
+    int32_t cpu; /* where a system-wide one is opened; otherwise -1, or the one CPU to count on */
     uint32_t equivalent; /* for a generic event, the x86 code whose constraints it has; else 0 */
 
     /* A bit for each hardware counter that can hold it, for `fits`. 0 means any that cpus.csv gives
@@ -52,6 +53,9 @@ int perf_set_explain(void *state, const struct tally_native_event *event,
     .open = perf_set_open, .enable = perf_set_enable, .read = perf_set_read,                       \
     .read_counts = perf_set_read_counts, .close = perf_set_close, .fits = perf_set_fits,           \
     .explain = perf_set_explain
+
+/* Why a counter is never opened, or NULL. */
+const char *perf_counter_refusal(const struct perf_counter *counter);
 
 /* For `init`: opens and closes one counter, on its CPU for everyone, or if that is -1 on this
  * thread. A failure has its cause and remedy: paranoid level, seccomp, descriptors, no hardware. */

@@ -144,7 +144,8 @@ static int add_term(struct encoder *encoder, const char *term, const char *text,
     uint64_t value = 0;
     if (!is_open && !perf_number_parse(text, &value))
         return tally_fail(error, TALLY_ERROR_MODIFIER,
-                          "%s=%s needs a number of up to 64 bits, in decimal or with 0x", term, text);
+                          "%s=%s needs a number of up to 64 bits, in decimal or with 0x", term,
+                          text);
     encoder->terms[at].format = format;
     encoder->terms[at].value = value;
     encoder->terms[at].is_open = is_open;

@@ -1,0 +1,20 @@
+/* The events that can follow a thread, besides those of the core PMUs. Each is a source of names in
+ * the sense of perf/draft.h. */
+#ifndef TALLY_PERF_EVENT_SOURCES_H
+#define TALLY_PERF_EVENT_SOURCES_H
+
+#include "perf/draft.h"
+
+int software_draft(struct perf_draft *draft, struct tally_error *error);
+void software_offer(struct perf_listing *listing);
+enum perf_modes software_modes(uint64_t id);
+
+/* PMU/TERMS/ for a PMU that is neither a core's nor system-wide, such as msr. */
+int task_pmu_draft(struct perf_draft *draft, struct tally_error *error);
+void task_pmu_offer(const struct perf_machine *machine, struct perf_listing *listing);
+
+/* SUBSYSTEM:NAME. */
+int tracepoint_draft(struct perf_draft *draft, struct tally_error *error);
+void tracepoint_offer(const struct perf_machine *machine, struct perf_listing *listing);
+
+#endif
