@@ -17,7 +17,7 @@ const struct region_writer *region_writer_load(struct tally_context *context,
     if (!machine)
         return NULL;
     char path[PATH_MAX + 32];
-    (void)snprintf(path, sizeof path, "%s/lib/tally/region_output.so", machine->prefix);
+    (void)snprintf(path, sizeof path, "%s/lib/tally/regions/output.so", machine->prefix);
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     const struct region_writer *writer = module ? dlsym(module, "tally_region_writer") : NULL;
     if (!writer)

@@ -1,5 +1,5 @@
-/* Writing regions. The writer is a module, lib/tally/region_output.so, so that a program which only
- * counts never loads Jansson. It is private to this build of libtally. */
+/* Writing regions. The writer is a module, lib/tally/regions/output.so, so that a program which
+ * only counts never loads Jansson. It is private to this build of libtally. */
 #ifndef REGION_OUTPUT_H
 #define REGION_OUTPUT_H
 
