@@ -1,4 +1,4 @@
-#include "listing/events.h"
+|| try_event(context, event->name, event)#include "listing/events.h"
 
 #include "terminal/progress.h"
 
@@ -85,12 +85,12 @@ static bool is_group(const struct listed_event *event)
     return event->definition && event->definition->kind == TALLY_DEFINITION_GROUP;
 }
 
-/* Tries the event. A group passes whatever its members do. False if memory ran out. */
-static bool try_event(struct tally_context *context, struct listed_event *event)
+/* Tries the event by this name. A group passes whatever its members do. False if memory ran out. */
+static bool try_event(struct tally_context *context, const char *name, struct listed_event *event)
 {
     struct tally_options options = {.size = sizeof options, .context = context};
     struct tally_error cause;
-    struct tally_plan *plan = tally_plan_create(event->name, &options, &cause);
+    struct tally_plan *plan = tally_plan_create(name, &options, &cause);
     if (!plan)
         return refuse(event, &cause);
     bool kept = is_group(event) || take_resolved(event, tally_plan_event(plan, 0));
@@ -106,21 +106,32 @@ static bool try_event(struct tally_context *context, struct listed_event *event)
     return kept && (event->available || refuse(event, &cause));
 }
 
+int list_plan_events(struct tally_context *context, const struct tally_plan *plan,
+ struct listing *listing, struct tally_error *error)
+{
+    for (size_t i = 0; i < tally_plan_event_count(plan); i++) {
+        const struct tally_event *event = tally_plan_event(plan, i);
+        const struct tally_definition *definition = tally_find_definition(context, event->name);
+        /* In a component's own group, a native name may lack the prefix that it needs alone. */
+        const char *name = !definition && event->term_count == 1 ? tally_plan_term(plan, event->terms[0])->name : event->name;
+        struct listed_event *listed = append(listing, event->name, definition);
+        if (!listed || !(event->error ? refuse(listed, event->error) : try_event(context, name, listed)))
+            return no_memory(error);
+    }
+    return TALLY_OK;
+}
+
 int list_members(struct tally_context *context, const char *group, struct listing *listing,
                  struct tally_error *error)
 {
     struct tally_options options = {.size = sizeof options, .context = context};
     struct tally_error cause;
     struct tally_plan *plan = tally_plan_create(group, &options, &cause);
-    bool kept = plan || cause.code != TALLY_ERROR_MEMORY;
-    for (size_t i = 0; plan && kept && i < tally_plan_event_count(plan); i++) {
-        const char *name = tally_plan_event(plan, i)->name;
-        struct listed_event *member = append(listing, name, tally_find_definition(context, name));
-        kept = member && try_event(context, member);
-    }
-    if (plan)
-        tally_plan_destroy(plan);
-    return kept ? TALLY_OK : no_memory(error);
+    if (!plan)
+        return cause.code == TALLY_ERROR_MEMORY ? no_memory(error) : TALLY_OK;
+    int code = list_plan_events(context, plan, listing, error);
+    tally_plan_destroy(plan);
+    return code;
 }
 
 /* A group with no available member takes the reason of its first. */

@@ -25,6 +25,7 @@ static const struct check checks[] = {
     {"list", check_list, true, "lists distinct, well-formed events, and stops when told"},
     {"resolve", check_resolve, false, "resolves its own names, in any case, and no others"},
     {"names", check_names, false, "has names that parse back through the library"},
+    {"terms", check_terms, false, "has the events that its presets name"},
     {"explain", check_explain, false, "explains each event"},
     {"launch", check_launch, false, "gives its launcher's arguments"},
     {"open", check_open, true, "opens close-on-exec, and closes without a leak"},

@@ -192,6 +192,11 @@ void check_presets(struct subject *subject)
     struct tally_error error;
     if (tally_list_faults(subject->context, NULL, fail_on_fault, NULL, &error))
         fail("%s", error.message);
+}
+
+void check_terms(struct subject *subject)
+{
+    struct tally_error error;
     load_through_core(subject);
     if (tally_list_definitions(subject->context, check_row, subject, &error))
         fail("%s", error.message);

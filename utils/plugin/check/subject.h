@@ -72,6 +72,7 @@ void check_resolve(struct subject *subject);
 void check_explain(struct subject *subject);
 void check_names(struct subject *subject);
 void check_presets(struct subject *subject);
+void check_terms(struct subject *subject);
 
 void check_open(struct subject *subject);
 void check_failed_open(struct subject *subject);

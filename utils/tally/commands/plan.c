@@ -25,22 +25,19 @@ static int add_selection(const struct tally_selection *selection, void *data)
     return list->status;
 }
 
-/* Finds why an optional event is in no pass, if it is in none. */
-static int add_if_unavailable(struct selections *list, struct tally_context *context,
-                              const struct tally_event *event)
+/* The optional events that are in no pass, each with the reason. */
+static int add_unavailable(struct selections *list, struct tally_context *context, const struct tally_plan *plan)
 {
-    if (!(event->flags & TALLY_EVENT_OPTIONAL))
-        return EXIT_SUCCESS;
-    struct listing alone = {0};
+    struct listing events = {0};
     struct tally_error error;
-    if (list_name(context, event->name, &alone, &error))
+    if (list_plan_events(context, plan, &events, &error))
         list->status = complain_of(&error);
-    else if (!alone.events[0].available)
-        add_selection(&(struct tally_selection){.names = &event->name,
-                                                .count = 1,
-                                                .reason = alone.events[0].reason},
-                      list);
-    listing_free(&alone);
+    for (size_t i = 0; !list->status && i < events.count; i++) {
+        const char *name = events.events[i].name;
+        if (!events.events[i].available)
+            add_selection(&(struct tally_selection){.names = &name, .count = 1, .reason = events.events[i].reason}, list);
+    }
+    listing_free(&events);
     return list->status;
 }
 
@@ -55,10 +52,7 @@ static int find_schedule(struct tally_context *context, const struct tally_plan 
         (json_array_size(schedule->passes) > 1 &&
          tally_list_conflicts(plan, add_selection, &conflicts, &error)))
         return complain_of(&error);
-    for (size_t i = 0; i < tally_plan_event_count(plan); i++)
-        if (add_if_unavailable(&unavailable, context, tally_plan_event(plan, i)))
-            return EXIT_FAILURE;
-    return passes.status || conflicts.status;
+    return passes.status || conflicts.status || add_unavailable(&unavailable, context, plan);
 }
 
 /* Each selection as a list that -e takes, with its reason under it. */
