@@ -1,4 +1,4 @@
-|| try_event(context, event->name, event)#include "listing/events.h"
+#include "listing/events.h"
 
 #include "terminal/progress.h"
 
@@ -107,15 +107,18 @@ static bool try_event(struct tally_context *context, const char *name, struct li
 }
 
 int list_plan_events(struct tally_context *context, const struct tally_plan *plan,
- struct listing *listing, struct tally_error *error)
+                     struct listing *listing, struct tally_error *error)
 {
     for (size_t i = 0; i < tally_plan_event_count(plan); i++) {
         const struct tally_event *event = tally_plan_event(plan, i);
         const struct tally_definition *definition = tally_find_definition(context, event->name);
         /* In a component's own group, a native name may lack the prefix that it needs alone. */
-        const char *name = !definition && event->term_count == 1 ? tally_plan_term(plan, event->terms[0])->name : event->name;
+        const char *name = !definition && event->term_count == 1
+                               ? tally_plan_term(plan, event->terms[0])->name
+                               : event->name;
         struct listed_event *listed = append(listing, event->name, definition);
-        if (!listed || !(event->error ? refuse(listed, event->error) : try_event(context, name, listed)))
+        if (!listed ||
+            !(event->error ? refuse(listed, event->error) : try_event(context, name, listed)))
             return no_memory(error);
     }
     return TALLY_OK;
@@ -160,7 +163,7 @@ static int try_events(struct tally_context *context, struct listing *listing, si
     for (size_t i = first; kept && i < listing->count; i++) {
         struct listed_event *event = &listing->events[i];
         progress_show(&progress, i - first, NULL);
-        kept = event->reason || try_event(context, event);
+        kept = event->reason || try_event(context, event->name, event);
         if (kept && event->available && is_group(event))
             kept = try_members(context, event);
     }

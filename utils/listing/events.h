@@ -34,7 +34,8 @@ int list_name(struct tally_context *context, const char *name, struct listing *l
               struct tally_error *error);
 
 /* Each event of a plan, tried on its own. */
-int list_plan_events(struct tally_context *context, const struct tally_plan *plan, struct listing *listing, struct tally_error *error);
+int list_plan_events(struct tally_context *context, const struct tally_plan *plan,
+                     struct listing *listing, struct tally_error *error);
 
 /* The same for the members of a group, with nested groups written out. None if it is faulty. */
 int list_members(struct tally_context *context, const char *group, struct listing *listing,

@@ -26,7 +26,8 @@ static int add_selection(const struct tally_selection *selection, void *data)
 }
 
 /* The optional events that are in no pass, each with the reason. */
-static int add_unavailable(struct selections *list, struct tally_context *context, const struct tally_plan *plan)
+static int add_unavailable(struct selections *list, struct tally_context *context,
+                           const struct tally_plan *plan)
 {
     struct listing events = {0};
     struct tally_error error;
@@ -35,7 +36,10 @@ static int add_unavailable(struct selections *list, struct tally_context *contex
     for (size_t i = 0; !list->status && i < events.count; i++) {
         const char *name = events.events[i].name;
         if (!events.events[i].available)
-            add_selection(&(struct tally_selection){.names = &name, .count = 1, .reason = events.events[i].reason}, list);
+            add_selection(&(struct tally_selection){.names = &name,
+                                                    .count = 1,
+                                                    .reason = events.events[i].reason},
+                          list);
     }
     listing_free(&events);
     return list->status;
