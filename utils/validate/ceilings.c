@@ -70,7 +70,8 @@ static int raise_flop_rates(struct worker *workers, size_t count, struct ceiling
     kernels_init(&kernels, &(struct caches){0});
     for (size_t i = 0; i < kernels.count && !error; i++) {
         struct kernel *kernel = &kernels.list[i];
-        if (!kernel->work[FLOPS] || strstr(kernel->name, "scalar") || strstr(kernel->name, "f16"))
+        if (kernel->work[FLOPS] == 0 || strstr(kernel->name, "scalar") ||
+            strstr(kernel->name, "f16"))
             continue;
         kernel->repetitions = FLOP_REPETITIONS;
         error = raise_rate(workers, count, kernel, FLOPS,

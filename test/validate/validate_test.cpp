@@ -1,0 +1,141 @@
+#include "kernel/kernel.hpp"
+#include "machines/machine.hpp"
+#include "validate/validation.hpp"
+
+#include <cmath>
+
+extern "C" {
+#include "validate/ceilings.h"
+}
+
+namespace
+{
+
+// Small enough for quick walks, where no cache event is checked.
+const char *const small_caches = "--caches=4K,32K,256K";
+
+TEST(Validate, PassesOnSoftwareEvents)
+{
+    Validation software = validate({"-e", "page-faults,task-clock", "-e", "perf::PAGE-FAULTS"});
+    EXPECT_EQ(software.status, 0) << software.out << software.err;
+    EXPECT_EQ(software.events["task-clock"].verdict, "pass");
+    for (const char *spelling : {"page-faults", "perf::PAGE-FAULTS"}) {
+        Finding &faults = software.events[spelling];
+        EXPECT_EQ(faults.verdict, "pass");
+        EXPECT_FALSE(faults.emulated);
+        EXPECT_NEAR(faults.checks["fresh-pages"].measured, 2000, 2);
+        EXPECT_EQ(faults.checks["chain"].verdict, "not_exercised");
+    }
+}
+
+TEST(Validate, FailsAPresetThatCountsSomethingElse)
+{
+    Validation wrong =
+        validate({"-e", "PAPI_TOT_INS"}, "PRESET,PAPI_TOT_INS,NOT_DERIVED,page-faults\n");
+    EXPECT_EQ(wrong.status, 1);
+    EXPECT_EQ(wrong.events["PAPI_TOT_INS"].verdict, "broken");
+}
+
+TEST(Validate, SurveysAnEventThatHasNoAnswer)
+{
+    Validation survey = validate({"-e", "TWICE,alignment-faults", small_caches},
+                                 "EVENT,TWICE,DERIVED_INFIX,2*N0,page-faults\n");
+    EXPECT_EQ(survey.status, 0) << survey.err;
+    EXPECT_EQ(survey.events["alignment-faults"].verdict, "not_exercised");
+    EXPECT_EQ(survey.events["TWICE"].verdict, "unchecked");
+    Check &faults = survey.events["TWICE"].checks["fresh-pages"];
+    EXPECT_TRUE(std::isnan(faults.expected));
+    EXPECT_NEAR(faults.measured, 4000, 20);
+}
+
+TEST(Validate, TellsBrokenFromNotCountedFromUnavailable)
+{
+    // On the simulated kernel, no event happens. The thread never leaves CPU 0.
+    SimulatedKernel kernel(machine_path("icx"));
+    Validation silent =
+        validate({"-e", "PAPI_LD_INS,PAPI_SR_INS,FLOPS_HP", small_caches},
+                 "PRESET,PAPI_SR_INS,NOT_DERIVED,r82d0:cpu=1\n", kernel.environment());
+    EXPECT_EQ(silent.status, 1);
+    EXPECT_EQ(silent.events["PAPI_LD_INS"].checks["loads"].verdict, "broken") << silent.out;
+    EXPECT_EQ(silent.events["PAPI_LD_INS"].checks["stores"].verdict, "not_exercised");
+    EXPECT_EQ(silent.events["PAPI_SR_INS"].verdict, "not_counted");
+    EXPECT_NE(silent.events["PAPI_SR_INS"].reason, "");
+    EXPECT_TRUE(std::isnan(silent.events["PAPI_SR_INS"].checks["stores"].measured));
+    EXPECT_EQ(silent.events["HP_OPS"].verdict, "unavailable");
+}
+
+TEST(Validate, CountsTermsOneAtATimeIfTheyDoNotFitTogether)
+{
+    SimulatedKernel kernel(machine_path("zen5"));
+    Validation wide =
+        validate({"-e", "ALL_FLOPS", small_caches},
+                 "EVENT,ALL_FLOPS,DERIVED_ADD,PAPI_DP_OPS,PAPI_SP_OPS\n", kernel.environment());
+    EXPECT_EQ(wide.events["ALL_FLOPS"].verdict, "not_exercised") << wide.out << wide.err;
+}
+
+TEST(Validate, PrintsATableAndCsv)
+{
+    Outcome table = run_tally({"validate", "-e", "page-faults"});
+    EXPECT_TRUE(contains(table.out, "2,000"));
+    EXPECT_TRUE(contains(table.out, "not exercised"));
+    EXPECT_TRUE(contains(table.out, "Passed: 1 pass."));
+    EXPECT_TRUE(contains(run_tally({"validate", "--csv", "-e", "page-faults"}).out,
+                         "\npage-faults,fresh-pages,2000,"));
+}
+
+TEST(Validate, RefusesBadInput)
+{
+    Outcome misspelt = run_tally({"validate", "-e", "PAPI_TOT_INZ"});
+    EXPECT_EQ(misspelt.status, 1);
+    EXPECT_TRUE(contains(misspelt.err, "PAPI_TOT_INS"));
+    for (const char *sizes : {"", "big", "32", "1M,32K", "32K,", "32K,1M,8M,64M", "2G", "-32K"})
+        EXPECT_EQ(run_tally({"validate", "--caches", sizes}).status, 2) << sizes;
+}
+
+TEST(Ceilings, AreRatesThatAComputerCanHave)
+{
+    ceilings found = {};
+    ASSERT_EQ(measure_ceilings(1, &found), 0);
+    for (double rate : {found.double_flops, found.single_flops, found.memory_bytes}) {
+        EXPECT_GT(rate, 1e7);
+        EXPECT_LT(rate, 1e12);
+    }
+}
+
+class ValidateSim : public testing::Test
+{
+protected:
+    void SetUp() override
+    {
+        if (!std::filesystem::exists(build_path("lib/tally/sim.so")) ||
+            run_tally({"run", "--component", "sim", "--", "true"}).status != 0)
+            GTEST_SKIP() << "the sim component cannot run here";
+    }
+};
+
+TEST_F(ValidateSim, PassesEveryPreset)
+{
+    Validation all = validate({"--component", "sim"});
+    EXPECT_EQ(all.status, 0) << all.out << all.err;
+    for (const char *name : {"PAPI_TOT_INS", "PAPI_DP_OPS", "PAPI_SP_OPS", "PAPI_LD_INS",
+                             "PAPI_SR_INS", "PAPI_BR_TKN", "PAPI_BR_NTK"}) {
+        EXPECT_EQ(all.events[name].verdict, "pass") << name;
+        EXPECT_TRUE(all.events[name].emulated) << name;
+        for (const auto &[kernel, check] : all.events[name].checks)
+            EXPECT_EQ(check.measured, check.expected) << name << " " << kernel;
+    }
+}
+
+TEST_F(ValidateSim, FailsPresetsThatAreSlightlyWrong)
+{
+    Validation wrong = validate({"--component", "sim", "-e", "PAPI_DP_OPS,PAPI_BR_TKN,PAPI_LD_INS"},
+                                "PRESET,PAPI_DP_OPS,NOT_DERIVED,PAPI_FP_OPS\n"
+                                "PRESET,PAPI_BR_TKN,NOT_DERIVED,PAPI_BR_CN\n");
+    EXPECT_EQ(wrong.status, 1);
+    EXPECT_EQ(wrong.events["PAPI_DP_OPS"].checks["add-f64-128"].verdict, "pass");
+    EXPECT_EQ(wrong.events["PAPI_DP_OPS"].checks["add-f32-128"].verdict, "broken");
+    EXPECT_EQ(wrong.events["PAPI_BR_TKN"].verdict, "broken");
+    EXPECT_EQ(wrong.events["PAPI_LD_INS"].verdict, "pass");
+}
+
+} // namespace
