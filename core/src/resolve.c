@@ -132,6 +132,21 @@ static void add_defined_masks(const struct presets *presets, const char *name,
     }
 }
 
+/* A name that is like no other may belong to a component that could not be asked. */
+static void add_absentees(const struct presets *presets, struct tally_error *error)
+{
+    for (size_t index = 0; index < presets->context->components.count; index++) {
+        const struct component *component = presets->context->components.items[index];
+        const struct tally_error *cause = component->info.error;
+        if (!cause || !is_asked(presets, component))
+            continue;
+        bool has_remedy = *cause->remedy && cause->code != TALLY_ERROR_NO_HARDWARE;
+        text_append(error->remedy, sizeof error->remedy, "\n%s was not asked: %s%s%s",
+                    component->info.name, cause->message, has_remedy ? "\n" : "",
+                    has_remedy ? cause->remedy : "");
+    }
+}
+
 void resolve_suggest(struct expander *expander, struct presets *presets, const char *name,
                      struct tally_error *error)
 {
@@ -156,8 +171,10 @@ void resolve_suggest(struct expander *expander, struct presets *presets, const c
         const char *others = strncmp(remedy, "did you mean", 12) ? remedy : strchrnul(remedy, '\n');
         others += *others == '\n';
         tally_advise(error, "did you mean %s?%s%s", meant, *others ? "\n" : "", others);
-    } else if (!*remedy) {
-        tally_advise(error, "`tally presets` and `tally events` list what can be counted here");
+    } else if (error->code == TALLY_ERROR_UNKNOWN_EVENT) {
+        if (!*remedy)
+            tally_advise(error, "`tally presets` and `tally events` list what can be counted here");
+        add_absentees(presets, error);
     }
     arena_free(&arena);
 }
