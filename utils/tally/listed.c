@@ -100,11 +100,11 @@ static void add_row(struct table *table, const struct listed_event *event, bool 
         table_note(table, STYLE_DIM, "note: %s", event->note);
 }
 
-static void print_remedies(const struct listing *listing)
+static void print_remedies(const struct listing *listing, size_t most)
 {
     const char *shown[MOST_REMEDIES];
     size_t count = 0;
-    for (size_t i = 0; i < listing->count && count < MOST_REMEDIES; i++) {
+    for (size_t i = 0; i < listing->count && count < most; i++) {
         const struct listed_event *event = &listing->events[i];
         size_t known = 0;
         while (event->remedy && known < count && strcmp(shown[known], event->remedy) != 0)
@@ -140,7 +140,7 @@ void print_summary(const struct invocation *call, const struct listing *listing,
                    "Emulated ones need their launcher: tally stat --component %s -- COMMAND\n",
                    launched);
     if (all || available == 0)
-        print_remedies(listing);
+        print_remedies(listing, all ? MOST_REMEDIES : 1);
 }
 
 static int print_event_table(struct invocation *call, const struct listing *listing,

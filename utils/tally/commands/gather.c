@@ -30,7 +30,7 @@ static const char *const patterns[] = {
     "sys/class/powercap/*/{name,energy_uj,max_energy_range_uj}",
     "sys/class/net/*/statistics/*",
     "sys/class/infiniband/*/ports/*/{counters,hw_counters}/*",
-    "sys/kernel/{,debug/}tracing/events/*/*/id",
+    "sys/kernel/tracing/events/*/*/id",
 };
 
 struct gathering {
