@@ -24,6 +24,7 @@ test   libpapi-dev             papi-devel
 test   papi-tools              papi
 test   papi-examples           papi-testsuite
 test   jq                      jq
+test   libzydis-dev            zydis-devel
 vm     qemu-system-arm         -
 vm     gcc-aarch64-linux-gnu   -
 vm     g++-aarch64-linux-gnu   -

@@ -91,6 +91,9 @@ static struct region_thread *ready_thread(const char *name, int *code)
 {
     struct region_thread *thread = region_fast_thread ? region_fast_thread : region_thread_get();
     if (!thread) {
+        const struct region_process *process = region_process_peek();
+        if (!lacked_memory && !(process && process->is_quiet))
+            region_print_error("a marker was left out", &no_memory);
         lacked_memory = true;
         *code = TALLY_ERROR_MEMORY;
         return NULL;
@@ -102,6 +105,8 @@ static struct region_thread *ready_thread(const char *name, int *code)
     *code = thread->has_counters ? TALLY_OK : region_thread_attach(thread, &thread->error);
     if (*code && thread->has_counters)
         conclude(thread, *code);
+    else if (*code && thread->process)
+        region_process_warn(thread->process, "a marker was left out", &thread->error);
     return thread->has_counters ? thread : NULL;
 }
 
