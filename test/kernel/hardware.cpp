@@ -190,7 +190,7 @@ void identify_box(Pmu &pmu, const std::string &devices)
         pmu.counters = 2;
     else if (pmu.name == "amd_l3")
         pmu.counters = 6;
-    else if (pmu.name == "amd_df" && !first_line(devices + "amd_umc_0/type").empty())
+    else if (pmu.name == "amd_df" && first_line(devices + "amd_df/format/umask") != "config:8-15")
         pmu.counters = 16;
 }
 
