@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tally/component.h>
+#include <unistd.h>
 
 enum { LONGEST_NAME = 1024 };
 
@@ -80,12 +81,7 @@ static bool take_resolved(struct listed_event *event, const struct tally_event *
            keep(&event->note, resolved->note) && keep(&event->unit, resolved->unit);
 }
 
-static bool is_group(const struct listed_event *event)
-{
-    return event->definition && event->definition->kind == TALLY_DEFINITION_GROUP;
-}
-
-/* Tries the event by this name. A group passes whatever its members do. False if memory ran out. */
+/* Tries the event by this name. False if memory ran out. */
 static bool try_event(struct tally_context *context, const char *name, struct listed_event *event)
 {
     struct tally_options options = {.size = sizeof options, .context = context};
@@ -93,7 +89,7 @@ static bool try_event(struct tally_context *context, const char *name, struct li
     struct tally_plan *plan = tally_plan_create(name, &options, &cause);
     if (!plan)
         return refuse(event, &cause);
-    bool kept = is_group(event) || take_resolved(event, tally_plan_event(plan, 0));
+    bool kept = take_resolved(event, tally_plan_event(plan, 0));
     int code = tally_plan_check(plan, &options, &cause);
     if (code == TALLY_ERROR_CONFLICT) {
         options.flags = TALLY_MULTIPLEX;
@@ -137,20 +133,37 @@ int list_members(struct tally_context *context, const char *group, struct listin
     return code;
 }
 
-/* A group with no available member takes the reason of its first. */
-static bool try_members(struct tally_context *context, struct listed_event *group)
+static int count_pass(const struct tally_selection *pass, void *data)
 {
+    (void)pass;
+    return ++*(size_t *)data > 1;
+}
+
+/* A group with no available member takes the reason of its first. False if memory ran out. */
+static bool try_group(struct tally_context *context, struct listed_event *group)
+{
+    struct tally_options options = {.size = sizeof options, .context = context};
+    struct tally_error cause;
+    struct tally_plan *plan = tally_plan_create(group->name, &options, &cause);
+    if (!plan)
+        return refuse(group, &cause);
     struct listing members = {0};
-    bool kept = list_members(context, group->name, &members, NULL) == TALLY_OK;
-    group->available = false;
+    bool kept = list_plan_events(context, plan, &members, NULL) == TALLY_OK;
     for (size_t i = 0; i < members.count; i++) {
-        group->available |= members.events[i].available;
-        group->flags |= members.events[i].flags & TALLY_EVENT_EMULATED;
+        const struct listed_event *member = &members.events[i];
+        group->available |= member->available;
+        group->needs_launcher |= member->needs_launcher;
+        group->flags |= member->flags & TALLY_EVENT_EMULATED;
     }
-    if (kept && !group->available && members.count > 0)
+    size_t passes = 0;
+    if (kept && group->available)
+        kept = tally_list_passes(plan, count_pass, &passes, NULL) != TALLY_ERROR_MEMORY;
+    else if (kept && members.count > 0)
         kept = keep(&group->reason, members.events[0].reason) &&
                keep(&group->remedy, members.events[0].remedy);
+    group->needs_multiplexing = passes > 1;
     listing_free(&members);
+    tally_plan_destroy(plan);
     return kept;
 }
 
@@ -159,13 +172,16 @@ static int try_events(struct tally_context *context, struct listing *listing, si
                       struct tally_error *error)
 {
     struct progress progress = {.label = "trying events", .total = listing->count - first};
+    bool watched = isatty(STDERR_FILENO);
     bool kept = true;
     for (size_t i = first; kept && i < listing->count; i++) {
         struct listed_event *event = &listing->events[i];
-        progress_show(&progress, i - first, NULL);
-        kept = event->reason || try_event(context, event->name, event);
-        if (kept && event->available && is_group(event))
-            kept = try_members(context, event);
+        if (watched)
+            progress_show(&progress, i - first, NULL);
+        if (event->definition && event->definition->kind == TALLY_DEFINITION_GROUP)
+            kept = try_group(context, event);
+        else if (!event->reason)
+            kept = try_event(context, event->name, event);
     }
     progress_clear(&progress);
     return kept ? TALLY_OK : no_memory(error);

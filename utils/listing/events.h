@@ -53,7 +53,7 @@ int list_definitions(struct tally_context *context, enum definition_class wanted
                      const char *pattern, struct listing *listing, struct tally_error *error);
 
 /* The events of a component that is ready. `bare` leaves "component:::" off their names, and leaves
- * out those that a definition hides. A long listing shows its progress on stderr. */
+ * out those that a definition hides. A long listing shows its progress on a terminal. */
 int list_native_events(struct tally_context *context, const char *component, bool bare,
                        const char *pattern, struct listing *listing, struct tally_error *error);
 

@@ -121,11 +121,10 @@ static void print_remedies(const struct listing *listing, size_t most)
 void print_summary(const struct invocation *call, const struct listing *listing, const char *things)
 {
     size_t available = 0;
-    const char *launched = NULL;
+    bool launched = false;
     for (size_t i = 0; i < listing->count; i++) {
         available += listing->events[i].available;
-        if (listing->events[i].needs_launcher)
-            launched = listing->events[i].component;
+        launched |= listing->events[i].needs_launcher;
     }
     if (listing->count == 0 && call->operand_count > 0) {
         text_print(stdout, STYLE_PLAIN, "No %s match %s.\n", things, call->operands[0]);
@@ -136,9 +135,7 @@ void print_summary(const struct invocation *call, const struct listing *listing,
            grouped_count((int64_t)available).text, grouped_count((int64_t)listing->count).text,
            things, available < listing->count && !all ? " --all shows why the rest are not." : "");
     if (launched)
-        text_print(stdout, STYLE_PLAIN,
-                   "Emulated ones need their launcher: tally stat --component %s -- COMMAND\n",
-                   launched);
+        puts("Some need their component's launcher: tally stat --component NAME -- COMMAND");
     if (all || available == 0)
         print_remedies(listing, all ? MOST_REMEDIES : 1);
 }
@@ -146,8 +143,11 @@ void print_summary(const struct invocation *call, const struct listing *listing,
 static int print_event_table(struct invocation *call, const struct listing *listing,
                              const char *things, bool all)
 {
-    static const struct column columns[] = {
-        {"Name", 0}, {"Available", 0}, {"Unit", 0}, {"Counted", 0}, {"Description", COLUMN_WRAP}};
+    static const struct column columns[] = {{"Name", COLUMN_SPILL},
+                                            {"Available", 0},
+                                            {"Unit", 0},
+                                            {"Counted", 0},
+                                            {"Description", COLUMN_WRAP}};
     if (print_machine(call))
         return EXIT_FAILURE;
     struct table table = {.columns = columns, .column_count = 5};

@@ -77,7 +77,7 @@ static void widen(size_t *width, const char *text)
         *width = needed;
 }
 
-/* Takes what is too much from the widest of the columns that wrap. */
+/* Takes what is too much from the widest of the columns that wrap or spill. */
 static void narrow(const struct table *table, struct layout *layout, size_t available)
 {
     for (;;) {
@@ -85,10 +85,11 @@ static void narrow(const struct table *table, struct layout *layout, size_t avai
         size_t *widest = NULL;
         for (size_t i = 0; i < table->column_count; i++) {
             size_t *width = &layout->widths[i];
-            if (wraps(table, i) && *width > available)
+            bool yields = table->columns[i].flags & (COLUMN_WRAP | COLUMN_SPILL);
+            if (yields && *width > available)
                 *width = available;
             total += *width ? *width + GAP : 0;
-            if (wraps(table, i) && (!widest || *width > *widest))
+            if (yields && (!widest || *width > *widest))
                 widest = width;
         }
         if (total <= GAP || total - GAP <= available || !widest)
@@ -159,6 +160,14 @@ static bool print_line(const struct table *table, const struct layout *layout, s
 static void print_row(const struct table *table, const struct layout *layout, struct row *row,
                       FILE *stream)
 {
+    const char *first = row->texts[0];
+    if ((table->columns[0].flags & COLUMN_SPILL) && first &&
+        text_width(first, strlen(first)) > layout->widths[0]) {
+        fprintf(stream, "%*s", (int)table->indent, "");
+        text_write(stream, row->styles[0], first, strlen(first));
+        fputc('\n', stream);
+        row->texts[0] = NULL;
+    }
     while (print_line(table, layout, row, stream))
         continue;
     for (size_t i = 0; i < table->column_count; i++)

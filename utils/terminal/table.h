@@ -9,6 +9,8 @@
 enum column_flag {
     COLUMN_RIGHT = 1 << 0, /* aligned on the right, for numbers */
     COLUMN_WRAP = 1 << 1,  /* prose: narrowed to fit the terminal, and wrapped */
+    COLUMN_SPILL =
+        1 << 2, /* for the first: narrowed too, with a longer cell on a line of its own */
 };
 
 /* A column whose cells are all empty is left out. Without any heading there is no such row. */
