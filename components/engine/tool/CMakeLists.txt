@@ -22,7 +22,7 @@ if(VALGRIND_GCC_SUPPORT)
 endif()
 target_link_options(engine_tool PRIVATE -static -nodefaultlibs -nostartfiles
   LINKER:-u,_start,--build-id=none,-Ttext-segment=${load_address},--strip-debug
-  LINKER:--wrap=vgPlain_di_notify_mmap,--wrap=vgPlain_umsg)
+  LINKER:--wrap=vgPlain_di_notify_mmap,--wrap=vgPlain_umsg,--wrap=vgPlain_pp_ExeContext)
 if(VALGRIND_VERSION VERSION_LESS 3.27)
   target_compile_definitions(engine_tool PRIVATE SOFTWARE_FMA)
   target_link_options(engine_tool PRIVATE

@@ -30,6 +30,7 @@ static const HChar one_byte_roles[] = "mmrr....mmrr...."
                                       "??.?rrmmwwrrw.r?"
                                       "............SL.."
                                       "LLSSMMCC..TTOOOO"
+                                      "................"
                                       "mmtt..wwSLtt...t"
                                       "mmmm...Lxxxxxxxx"
                                       "cccc....kj.j...."
@@ -50,6 +51,7 @@ static const HChar two_byte_roles[] = "wwrr............"
                                       "rrrrrrwrrrrrrrrr"
                                       "rrrrrrrwrrrrrrrr"
                                       "rrrrrrrSrrrrrrr.";
+_Static_assert(sizeof one_byte_roles == 257 && sizeof two_byte_roles == 257, "16 rows of 16");
 
 static Bool within(UInt code, UInt first, UInt last)
 {

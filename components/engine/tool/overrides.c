@@ -19,6 +19,11 @@ UInt skip_message(void)
     return 0;
 }
 
+void skip_stack_trace(void) __asm__("__wrap_vgPlain_pp_ExeContext");
+void skip_stack_trace(void)
+{
+}
+
 #ifdef SOFTWARE_FMA
 /* Valgrind computes a fused multiply-add in software, at 400 times the cost of the CPU's own. */
 
