@@ -4,9 +4,11 @@
 
 #include <string.h>
 
+/* A manifest that could not be read may have had a priority. */
 static bool takes_bare_names(const struct component *component)
 {
-    return component->info.priority >= 0 &&
+    bool is_unread = component->info.state == TALLY_COMPONENT_BROKEN && !component->entries.count;
+    return (component->info.priority >= 0 || is_unread) &&
            (!component->required_tag ||
             name_is_among(component->required_tag, component->context->machine.tags));
 }
@@ -60,7 +62,8 @@ static int ask(struct expander *expander, struct component *component, const cha
     bool is_ready = component->info.state == TALLY_COMPONENT_READY;
     if (error_is_shortage(code) || (is_ready && code != TALLY_ERROR_UNKNOWN_EVENT))
         return error_pass(error, &cause);
-    if (!absence->code)
+    bool is_broken = component->info.state == TALLY_COMPONENT_BROKEN;
+    if (!absence->code || (is_broken && absence->code == TALLY_ERROR_NO_HARDWARE))
         *absence = cause;
     return TALLY_ERROR_UNKNOWN_EVENT;
 }

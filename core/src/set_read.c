@@ -80,6 +80,12 @@ static void compute_terms(struct tally_set *set, struct interval interval,
         compute_term(set, interval, index, &terms[index]);
 }
 
+/* Only where a formula needs it: the division is a flop, which another set may be counting. */
+__attribute__((noinline)) static double elapsed_seconds(const struct tally_set *set)
+{
+    return (double)(set->now_ns - set->base_ns) / 1e9;
+}
+
 /* From `terms`. */
 static void compute_event(const struct tally_set *set, size_t index, struct tally_value *value)
 {
@@ -88,7 +94,7 @@ static void compute_event(const struct tally_set *set, size_t index, struct tall
     if (set->event_errors[index])
         value_set_none(value, TALLY_UNAVAILABLE, set->event_errors[index]->message);
     else
-        plan_evaluate_event(event, set->terms, (double)(set->now_ns - set->base_ns) / 1e9, value);
+        plan_evaluate_event(event, set->terms, set->plan->uses_seconds ? elapsed_seconds(set) : 0, value);
 }
 
 static int check_room(size_t capacity, size_t needed, struct tally_error *error)

@@ -48,7 +48,7 @@ static bool ends_with_word(const char *candidate, size_t candidate_length, const
 const char *tally_closest_name(const char *name, const char *const *names, size_t count)
 {
     size_t length = strlen(name);
-    size_t to_beat = least(3, 1 + length / 6) + 1;
+    size_t to_beat = least(3, 1 + length / 8) + 1;
     const char *closest = NULL;
     const char *longer = NULL; /* PAPI_TOT_INS for TOT_INS */
     for (size_t index = 0; index < count && length <= LONGEST; index++) {
