@@ -1,0 +1,22 @@
+# Regions belong to a whole process, so most tests run one of this program's scenarios.
+add_executable(region_scenarios scenarios.cpp ../support/workload.cpp)
+target_include_directories(region_scenarios PRIVATE ..)
+target_link_libraries(region_scenarios PRIVATE tally tally_options Threads::Threads)
+target_compile_options(region_scenarios PRIVATE -O1 -g0)
+
+add_executable(region_cost cost.c)
+target_link_libraries(region_cost PRIVATE tally tally_options Threads::Threads)
+
+# Lazy binding would run inside the first region.
+target_link_options(region_scenarios PRIVATE LINKER:-z,now)
+set_target_properties(region_scenarios region_cost PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+add_dependencies(region_scenarios region_output component_perf_event)
+add_dependencies(region_cost component_perf_event)
+
+tally_add_test(regions SOURCES regions_test.cpp LABELS asan tsan)
+tally_add_test(regions_in_use SOURCES in_use_test.cpp LIBRARIES simulated_kernel test_machines)
+tally_add_test(regions_vm SOURCES vm_test.cpp LABELS vm)
+foreach(suite regions regions_in_use regions_vm)
+  add_dependencies(${suite}_test region_scenarios region_cost)
+endforeach()

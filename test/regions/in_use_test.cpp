@@ -1,0 +1,155 @@
+// Regions at scale, from other languages, under `tally stat`, and as the tutorial uses them.
+#include "kernel/kernel.hpp"
+#include "machines/machine.hpp"
+#include "regions/scenario.hpp"
+
+#include <tally/tally.h>
+
+namespace
+{
+
+class RegionsInUse : public RegionTest
+{
+protected:
+    // Compiles a program as its user would, against the build tree, and runs it.
+    Outcome build_and_run(std::vector<std::string> compile, bool with_library = true)
+    {
+        compile.insert(compile.end(), {"-Wall", "-Werror", "-I" + source_path("core/include"), "-o",
+                                       scratch.path("program")});
+        if (with_library)
+            compile.insert(compile.end(), {"-L" + build_path("lib"), "-ltally",
+                                           "-Wl,-rpath," + build_path("lib")});
+        Outcome outcome = run(compile);
+        if (outcome.status == 0)
+            outcome = run({scratch.path("program")}, environment);
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        return outcome;
+    }
+};
+
+TEST_F(RegionsInUse, AMillionCallsGrowNeitherMemoryNorOutput)
+{
+    long few_kib = std::stol(play("repeats", "100").out);
+    size_t few_bytes = read_text(output).size();
+    long many_kib = std::stol(play("repeats", "1000000").out);
+    EXPECT_EQ(query(".regions[0].calls"), "1000000");
+    EXPECT_LT(many_kib - few_kib, 1024);
+    EXPECT_LT(read_text(output).size(), few_bytes + 200);
+}
+
+TEST_F(RegionsInUse, TenThousandAreKeptApart)
+{
+    play("distinct");
+    EXPECT_EQ(query(R"jq([.regions[] | [.name, .calls]] == [range(10000) | ["region \(.)", 2]])jq"),
+              "true");
+}
+
+TEST_F(RegionsInUse, OpenMpThreadsMarkThem)
+{
+    build_and_run({"gcc", "-fopenmp", scratch.write("a.c", R"(#include <tally/region.h>
+        int main(void) {
+            #pragma omp parallel for num_threads(4) schedule(static)
+            for (int i = 0; i < 400; i++) { TALLY_REGION_BEGIN("body"); TALLY_REGION_END("body"); }
+        })")});
+    EXPECT_EQ(query(R"([region("body").threads[].calls])"), "[100,100,100,100]");
+}
+
+TEST_F(RegionsInUse, TheMacrosCompileAway)
+{
+    build_and_run({"c++", "-std=c++11", "-DTALLY_NO_REGIONS", scratch.write("a.cpp", R"(
+        #include <tally/region.hpp>
+        const char *undefined();
+        int main() {
+            tally::Region guard("a");
+            TALLY_REGION_SCOPE(undefined());
+            TALLY_REGION_BEGIN(undefined());
+            TALLY_REGION_END(undefined());
+        })")},
+                  false);
+    EXPECT_FALSE(std::filesystem::exists(output));
+}
+
+TEST_F(RegionsInUse, FortranMarksThem)
+{
+    if (!std::filesystem::exists(build_path("lib/libtally_fortran.a")))
+        GTEST_SKIP() << "there is no Fortran compiler";
+    build_and_run({"gfortran", "-I" + build_path("include"), scratch.write("a.f90", R"(
+        program demo
+            use tally
+            character(len=20) :: padded = 'solve'
+            integer :: status
+            call tally_region_begin(padded)
+            call tally_region_end('solve', status)
+            if (status /= 0) error stop 1
+            call tally_region_end('solve', status)
+            if (status == 0) error stop 2
+        end program
+        )"),
+                   "-ltally_fortran"});
+    EXPECT_EQ(query("[.regions[] | .name, .calls, .stray_ends]"), R"(["solve",1,1])");
+}
+
+TEST_F(RegionsInUse, UnderStatASigtermLosesOnlyTheOpenCall)
+{
+    Outcome outcome = run_tally(
+        {"stat", "-e", "page-faults", "--json", "-o", output, "--", program, "dies", "parent"});
+    EXPECT_EQ(outcome.status, 128 + SIGTERM) << outcome.err;
+    EXPECT_EQ(query("[.regions[] | .name, .calls, .open]"),
+              R"(["finished",1,false,"interrupted",0,true])");
+    EXPECT_NEAR(number(R"(region("finished") | faults)"), 100, 5);
+    EXPECT_TRUE(contains(query(".warnings"), "interrupted"));
+}
+
+TEST_F(RegionsInUse, EnergyIsNotMultipliedByTheThreads)
+{
+    const std::string zone = "machine/sys/class/powercap/intel-rapl:0/";
+    scratch.write(zone + "name", "package-0\n");
+    scratch.write(zone + "max_energy_range_uj", "262143328850\n");
+    std::string counter = scratch.write(zone + "energy_uj", "1000000\n");
+    environment["TALLY_SYSROOT"] = scratch.path("machine");
+    environment["TALLY_EVENTS"] = "rapl:::package,page-faults";
+    play("overlapping", "echo 3500000 1<> " + counter);
+    EXPECT_EQ(query(R"(region("work") | [.calls, (.events[0] | .value, .scope, .status)])"),
+              R"([8,2.5,"socket","exact"])");
+}
+
+// The simulated kernel lives in this process, so this test has the process's one set-up.
+TEST_F(RegionsInUse, LosingTheCountersMidwayLowersTheCoverage)
+{
+    SimulatedKernel kernel(machine_path("zen4"));
+    kernel.set_rate({"cpu", 0xc0, 3});
+    tally_region_options options{sizeof options, tally_context_create(nullptr, nullptr), "r00c0"};
+    options.flags = TALLY_MULTIPLEX;
+    options.is_quiet = 1;
+    tally_error error{};
+    ASSERT_EQ(tally_regions_configure(&options, &error), TALLY_OK) << error.message;
+    auto call = [&](const char *name, unsigned occupied) {
+        tally_region_begin(name);
+        kernel.occupy("cpu", occupied);
+        kernel.work(1000);
+        tally_region_end(name);
+    };
+    call("whole", 0);
+    call("partly", 0);
+    call("partly", 6);
+    call("never", 6);
+    kernel.occupy("cpu", 0);
+    call("later", 0);
+    tally_regions_release_thread(nullptr);
+
+    std::map<std::string, tally_value> values;
+    tally_list_regions(
+        [](const tally_region *region, void *data) {
+            (*static_cast<decltype(&values)>(data))[region->name] = region->threads[0]->values[0];
+            return 0;
+        },
+        &values, nullptr);
+    EXPECT_EQ(values["whole"].count, 3000);
+    EXPECT_EQ(values["later"].count, 3000);
+    EXPECT_EQ(values["later"].status, TALLY_EXACT);
+    EXPECT_EQ(values["partly"].status, TALLY_SCALED);
+    EXPECT_NEAR(values["partly"].real * values["partly"].coverage, 3000, 1);
+    EXPECT_EQ(values["never"].status, TALLY_NOT_COUNTED);
+}
+
+} // namespace
