@@ -110,8 +110,8 @@ static int visit_counter(const char *counter, void *data)
     struct source source = {known->multiplier, (UINT64_C(1) << known->bits) - 1, ""};
     snprintf(source.path, sizeof source.path, "%s/%s", walk->directory, counter);
     char description[900];
-    snprintf(description, sizeof description, "%s: %s",
-             walk->device, known->description ? known->description : counter);
+    snprintf(description, sizeof description, "%s: %s", walk->device,
+             known->description ? known->description : counter);
     struct tally_native_event event = {.size = sizeof event,
                                        .name = name,
                                        .description = description,

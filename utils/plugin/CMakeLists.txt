@@ -14,7 +14,6 @@ target_link_libraries(tally_plugin PUBLIC tally_cli)
 # Compiled here only so that the template is held to the project's warnings.
 add_library(plugin_template OBJECT template/acme.c)
 target_link_libraries(plugin_template PRIVATE tally_options)
-target_compile_options(plugin_template PRIVATE -Wno-unused-parameter)
 
 # `tally plugin check` runs a program of its own, which stands between the plugin and libc.
 add_executable(plugin_check

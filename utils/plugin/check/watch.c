@@ -61,14 +61,14 @@ STAND_IN int pthread_mutex_lock(pthread_mutex_t *mutex)
     return next(mutex);
 }
 
-STAND_IN int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                            void *(*start)(void *), void *argument)
+STAND_IN int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routine)(void *),
+                            void *arg)
 {
     int (*next)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) =
         dlsym(RTLD_NEXT, "pthread_create");
     Dl_info place;
-    if (dladdr((void *)start, &place) && place.dli_fbase == watch.plugin_base)
+    if (dladdr((void *)routine, &place) && place.dli_fbase == watch.plugin_base)
         watch.started_thread = true;
-    return next(thread, attributes, start, argument);
+    return next(thread, attr, routine, arg);
 }
 #endif

@@ -22,6 +22,7 @@ struct counters {
 static int list_events(void *host, tally_native_callback *callback, void *data,
                        struct tally_error *error)
 {
+    (void)host, (void)error;
     for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
         struct tally_native_event event = {sizeof event, events[i].name, events[i].description,
                                            .scope = TALLY_SCOPE_NODE, .code = i};
@@ -63,6 +64,7 @@ static int read_counters(void *set, struct tally_reading *readings, struct tally
 
 static void close_counters(void *set, int forked)
 {
+    (void)forked;
     close(((struct counters *)set)->file);
     free(set);
 }
