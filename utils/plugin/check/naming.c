@@ -180,10 +180,9 @@ static int check_row(const struct tally_definition *row, void *data)
     struct tally_plan *plan = tally_plan_create(row->name, &options, &error);
     if (plan)
         tally_plan_destroy(plan);
-    /* A term with a slash may name a PMU that this machine lacks. */
     else if (error.code == TALLY_ERROR_DEFINITION || error.code == TALLY_ERROR_UNIT_MASK ||
-             (error.code == TALLY_ERROR_UNKNOWN_EVENT && !strchr(error.message, '/')))
-        fail("%s:%u: %s", row->file, row->line, error.message);
+             error.code == TALLY_ERROR_UNKNOWN_EVENT)
+        fail("%s", error.message);
     return 0;
 }
 

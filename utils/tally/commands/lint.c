@@ -59,10 +59,12 @@ static void report_misnamed(struct linter *linter, const struct tally_definition
     if (!error || (error->code != TALLY_ERROR_UNKNOWN_EVENT &&
                    error->code != TALLY_ERROR_UNIT_MASK && error->code != TALLY_ERROR_MODIFIER))
         return;
+    /* The library names the row of a term in its message; a fault starts with that. */
+    const char *row = find_line(error->message);
     char fault[8192];
     snprintf(fault, sizeof fault, "%s:%u: %s%s%.*s", linter->file ? linter->file : definition->file,
-             definition->line, error->message, *error->remedy ? "; " : "",
-             (int)strcspn(error->remedy, "\n"), error->remedy);
+             definition->line, row ? strchr(row, ' ') + 1 : error->message,
+             *error->remedy ? "; " : "", (int)strcspn(error->remedy, "\n"), error->remedy);
     add_fault(fault, linter);
 }
 
