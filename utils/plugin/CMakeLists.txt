@@ -20,7 +20,9 @@ add_executable(plugin_check
   check/main.c check/counting.c check/lifetime.c check/naming.c check/subject.c check/symbols.c
   check/watch.c)
 set_target_properties(plugin_check PROPERTIES OUTPUT_NAME plugin-check ENABLE_EXPORTS ON)
-target_compile_definitions(plugin_check PRIVATE SANITIZED=$<BOOL:${TALLY_SANITIZE}>)
+if(TALLY_SANITIZE)
+  target_compile_definitions(plugin_check PRIVATE SANITIZED)
+endif()
 target_link_libraries(plugin_check PRIVATE
   tally_cli tally_listing tally Threads::Threads ${CMAKE_DL_LIBS})
 tally_place(plugin_check lib/tally)

@@ -6,9 +6,12 @@
 #include <stddef.h>
 
 struct watch watch;
-const bool watch_works = !SANITIZED;
 
-#if !SANITIZED
+#ifdef SANITIZED
+const bool watch_works = false;
+#else
+const bool watch_works = true;
+
 #define STAND_IN __attribute__((visibility("default")))
 
 void *__libc_malloc(size_t size);
