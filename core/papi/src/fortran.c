@@ -148,6 +148,11 @@ GIVES_RATE_OF(flips_rate, FLIPS_RATE)
 GIVES_RATE_OF(flops_rate, FLOPS_RATE)
 /* clang-format on */
 
+/* PAPI exports these in mixed case. */
+SPELLING(fortran_num_cmp_hwctrs, PAPIF_num_cmp_hwctrs);
+SPELLING(fortran_num_hwctrs, PAPIF_num_hwctrs);
+SPELLING(fortran_unlock, PAPIF_unlock);
+
 SUBROUTINE(library_init, LIBRARY_INIT, int *version)
 {
     *version = PAPI_library_init(*version);
