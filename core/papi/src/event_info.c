@@ -109,9 +109,10 @@ static void describe_terms(const struct tally_definition *definition, const stru
                            PAPI_event_info_t *info)
 {
     const struct tally_event *resolved = tally_plan_event(plan, 0);
+    bool is_as_written = is_flat(definition, resolved);
     if (strcmp(resolved->formula, "N0") == 0 && resolved->term_count == 1) {
         PAPI_COPY(info->derived, "NOT_DERIVED");
-    } else if (is_flat(definition, resolved)) {
+    } else if (is_as_written) {
         PAPI_COPY(info->derived, definition->type);
         PAPI_COPY(info->postfix, definition->formula);
     } else {
@@ -120,7 +121,9 @@ static void describe_terms(const struct tally_definition *definition, const stru
     }
     for (; info->count < resolved->term_count && info->count < PAPI_MAX_INFO_TERMS; info->count++) {
         struct tally_error error;
-        const char *name = tally_plan_term(plan, resolved->terms[info->count])->name;
+        const char *name = is_as_written
+                               ? definition->terms[info->count]
+                               : tally_plan_term(plan, resolved->terms[info->count])->name;
         const struct papi_event *term = papi_event_of_name(name, &error);
         info->code[info->count] = term ? (unsigned)term->code : 0;
         PAPI_COPY(info->name[info->count], name);

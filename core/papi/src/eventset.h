@@ -40,7 +40,7 @@ struct papi_set {
     atomic_int handle; /* PAPI_NULL while the slot is free */
     bool is_direct;    /* open, and Tally's counts are PAPI's values as they stand */
     bool is_running;
-    bool has_started; /* since it was opened; until then its values are 0 */
+    bool has_started;  /* since it was opened; until then its values are 0 */
     bool is_inherited; /* from the parent, by fork */
     struct tally_set *native;
     uint64_t opener; /* papi_thread_serial() of the thread that `native` counts */

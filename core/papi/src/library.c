@@ -126,6 +126,22 @@ int papi_set_user_events_file(const char *path)
     return PAPI_OK;
 }
 
+static int print_fault(const char *fault, void *data)
+{
+    return papi_is_verbose() ? print_warning(fault, data) : 0;
+}
+
+/* Tally reads them at the first name, but a user who names a file should hear of it now. */
+static int check_preset_files(void)
+{
+    struct tally_error error;
+    if (!papi_is_verbose() && !user_events_file && !setting("PAPI_USER_EVENTS_FILE") &&
+        !setting("PAPI_CSV_EVENT_FILE"))
+        return PAPI_OK;
+    return tally_list_faults(context, NULL, print_fault, NULL, &error) ? papi_fail_with(&error)
+                                                                       : PAPI_OK;
+}
+
 static int initialise(void)
 {
     static bool follows_forks;
@@ -137,9 +153,9 @@ static int initialise(void)
     if (!follows_forks && pthread_atfork(papi_lock, papi_unlock, after_fork_in_child) != 0)
         return papi_fail_memory();
     follows_forks = true;
-    if (papi_is_verbose())
-        tally_list_faults(context, NULL, print_warning, NULL, NULL);
-    int result = papi_register_thread();
+    int result = check_preset_files();
+    if (result == PAPI_OK)
+        result = papi_register_thread();
     if (result == PAPI_OK)
         levels = PAPI_LOW_LEVEL_INITED;
     return result;
