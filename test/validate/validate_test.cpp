@@ -115,10 +115,14 @@ protected:
 
 TEST_F(ValidateSim, PassesEveryPreset)
 {
-    Validation all = validate({"--component", "sim"});
+    Validation all = validate(
+        {"--component", "sim", "--caches", "32K,256K,2M"}, "",
+        {{"TALLY_SIM_L1D", "32K,8"}, {"TALLY_SIM_L2", "256K,8"}, {"TALLY_SIM_L3", "2M,16"}});
+    for (const char *name : {"PAPI_L1_DCM", "PAPI_L2_DCM", "PAPI_L3_TCM", "MEM_READ_BYTES"})
+        EXPECT_EQ(all.events[name].verdict, "pass") << name;
     EXPECT_EQ(all.status, 0) << all.out << all.err;
     for (const char *name : {"PAPI_TOT_INS", "PAPI_DP_OPS", "PAPI_SP_OPS", "PAPI_LD_INS",
-                             "PAPI_SR_INS", "PAPI_BR_TKN", "PAPI_BR_NTK"}) {
+                             "PAPI_SR_INS", "PAPI_BR_TKN", "PAPI_BR_NTK", "PAPI_BR_UCN"}) {
         EXPECT_EQ(all.events[name].verdict, "pass") << name;
         EXPECT_TRUE(all.events[name].emulated) << name;
         for (const auto &[kernel, check] : all.events[name].checks)

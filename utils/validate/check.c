@@ -80,6 +80,8 @@ static int survey(struct meter *meter, const struct kernels *kernels, struct fin
     for (size_t i = 0; i < kernels->count; i++) {
         const struct kernel *kernel = &kernels->list[i];
         struct tally_value value;
+        if (kernel->is_costly)
+            continue;
         if (meter_measure(meter, kernel, kernel->repetitions, &value) != 0)
             return EXIT_FAILURE;
         if (value.status == TALLY_UNDEFINED)

@@ -186,9 +186,9 @@ static void add_cache_walks(struct kernels *kernels, const struct caches *caches
 {
     static const char *const places[CACHE_LEVELS + 1] = {"l1", "l2", "l3", "memory"};
 
-    for (size_t level = 0; level <= CACHE_LEVELS; level++) {
+    for (size_t level = 0; level <= MEMORY_REGION; level++) {
         struct region *region = &kernels->regions[level];
-        if (level == CACHE_LEVELS) {
+        if (level == MEMORY_REGION) {
             region->bytes = caches_beyond(caches);
         } else {
             region->bytes =
@@ -199,11 +199,19 @@ static void add_cache_walks(struct kernels *kernels, const struct caches *caches
         add_walk(kernels, "read", places[level], region, LOADS);
         add_walk(kernels, "write", places[level], region, STORES);
     }
+}
+
+/* They have a region of their own: lines that they left in a cache would be hits to a walk. */
+static void add_streams(struct kernels *kernels, const struct caches *caches)
+{
+    struct region *region = &kernels->regions[STREAM_REGION];
+    region->bytes = caches_beyond(caches);
     for (enum quantity access = LOADS; access <= STORES; access++) {
-        struct kernel *kernel = add_walk(kernels, "stream", access == LOADS ? "read" : "write",
-                                         &kernels->regions[CACHE_LEVELS], access);
+        struct kernel *kernel =
+            add_walk(kernels, "stream", access == LOADS ? "read" : "write", region, access);
         kernel->repetitions = STREAM_REPETITIONS;
         kernel->walk = access == LOADS ? stream_loads : stream_stores;
+        kernel->is_costly = true;
     }
 }
 
@@ -212,10 +220,12 @@ void kernels_init(struct kernels *kernels, const struct caches *caches)
     *kernels = (struct kernels){.count = sizeof fixed_kernels / sizeof *fixed_kernels};
     memcpy(kernels->list, fixed_kernels, sizeof fixed_kernels);
     add_arithmetic(kernels);
-    if (caches->bytes[0])
+    if (caches->bytes[0]) {
         add_cache_walks(kernels, caches);
+        add_streams(kernels, caches);
+    }
 
-    struct region *pages = &kernels->regions[CACHE_LEVELS + 1];
+    struct region *pages = &kernels->regions[PAGE_REGION];
     *pages = (struct region){.bytes = TLB_PAGES * page_bytes(), .untouched = true};
     add_walk(kernels, "read", "pages", pages, LOADS)->repetitions = TLB_PAGES;
 }

@@ -35,6 +35,7 @@ struct kernel {
     char name[24];
     uint64_t repetitions;        /* of a measurement */
     double work[QUANTITY_COUNT]; /* in each; only what some answer asks of it is filled in */
+    bool is_costly;              /* run only for the events whose answers ask for it */
 
     /* One of these does it. The last gives false, and sets errno, if it could not. */
     void (*loop)(uint64_t repetitions);
@@ -43,7 +44,10 @@ struct kernel {
     struct region *region; /* of a walk */
 };
 
-enum { MAX_KERNELS = MAX_ARITHMETIC + 24, REGION_COUNT = CACHE_LEVELS + 2 };
+enum { MAX_KERNELS = MAX_ARITHMETIC + 24 };
+
+/* After a region for each level of cache. */
+enum { MEMORY_REGION = CACHE_LEVELS, STREAM_REGION, PAGE_REGION, REGION_COUNT };
 
 struct kernels {
     struct kernel list[MAX_KERNELS];
