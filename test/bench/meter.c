@@ -1,0 +1,132 @@
+#include "meter.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+void report(const char *name, int64_t figure)
+{
+    (void)printf("%s %lld\n", name, (long long)figure);
+}
+
+void require(bool holds, const char *what)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "%s: %s failed\n", program_invocation_short_name, what);
+    exit(1);
+}
+
+static void run_process(const char *self)
+{
+    int status = 0;
+    if (fork() == 0)
+        _exit(execl(self, self, "once", NULL));
+    require(wait(&status) > 0 && status == 0, "a whole process");
+}
+
+#ifdef __x86_64__
+
+enum { TRAP_FLAG = 0x100, PROCESSES = 200 };
+
+static volatile int64_t steps, system_calls;
+
+static void count_step(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    steps++;
+    system_calls += memcmp(info->si_addr, "\x0f\x05", 2) == 0;
+}
+
+void meter_begin(void)
+{
+    struct sigaction action = {.sa_sigaction = count_step, .sa_flags = SA_SIGINFO};
+    require(sigaction(SIGTRAP, &action, NULL) == 0, "sigaction");
+    steps = system_calls = 0;
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | TRAP_FLAG);
+}
+
+void meter_end(const char *name, int calls)
+{
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~(uint64_t)TRAP_FLAG);
+    report(name, steps / calls);
+    (void)printf("%s_calls %lld\n", name, (long long)system_calls / calls);
+}
+
+static int64_t now_us(void)
+{
+    struct timespec now;
+    require(clock_gettime(CLOCK_MONOTONIC, &now) == 0, "clock_gettime");
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* The fastest of many, which other work on the machine changes least. */
+static void measure_process(const char *self)
+{
+    int64_t best = INT64_MAX;
+    for (int i = 0; i < PROCESSES; i++) {
+        int64_t start = now_us();
+        run_process(self);
+        int64_t taken = now_us() - start;
+        best = taken < best ? taken : best;
+    }
+    report("process", best);
+}
+
+#else
+
+enum { PROCESSES = 10 };
+
+static int meter = -1;
+static int64_t start;
+
+static int64_t read_meter(void)
+{
+    int64_t count = 0;
+    require(read(meter, &count, sizeof count) == sizeof count, "reading the meter");
+    return count;
+}
+
+void meter_begin(void)
+{
+    struct perf_event_attr attr = {.size = sizeof attr,
+                                   .type = PERF_TYPE_HARDWARE,
+                                   .config = PERF_COUNT_HW_INSTRUCTIONS,
+                                   .inherit = 1};
+    if (meter < 0)
+        meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    start = read_meter();
+}
+
+void meter_end(const char *name, int calls)
+{
+    report(name, (read_meter() - start) / calls);
+}
+
+static void measure_process(const char *self)
+{
+    meter_begin();
+    for (int i = 0; i < PROCESSES; i++)
+        run_process(self);
+    meter_end("process", PROCESSES);
+}
+
+#endif
+
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        measure_once();
+        return 0;
+    }
+    measure_process(argv[0]);
+    measure_calls();
+    return 0;
+}
