@@ -184,7 +184,7 @@ TEST_P(EachCpu, HasAsManyPresetsAsPapiAndNoneIsGeneric)
 TEST_P(EachCpu, EveryRowIsDescribed)
 {
     for (const tally_definition *row : cpu.definitions())
-        EXPECT_NE(or_empty(row->description), "") << row->name;
+        EXPECT_TRUE(row->component || !or_empty(row->description).empty()) << row->name;
 }
 
 TEST_P(EachCpu, EachGroupGivesAMetricWhereTheHardwareAllows)

@@ -3,6 +3,7 @@
 #include "validate/validation.hpp"
 
 #include <cmath>
+#include <tally/tally.h>
 
 extern "C" {
 #include "validate/ceilings.h"
@@ -107,8 +108,8 @@ class ValidateSim : public testing::Test
 protected:
     void SetUp() override
     {
-        if (!std::filesystem::exists(build_path("lib/tally/sim.so")) ||
-            run_tally({"run", "--component", "sim", "--", "true"}).status != 0)
+        const tally_component_info *sim = tally_component_load(nullptr, "sim", nullptr);
+        if (!sim || sim->state != TALLY_COMPONENT_READY)
             GTEST_SKIP() << "the sim component cannot run here";
     }
 };
