@@ -14,8 +14,17 @@ struct cache {
     ULong ways;
 };
 
-struct cache cache_create(ULong sets, ULong ways);
-void cache_destroy(struct cache *cache);
+static inline struct cache cache_create(ULong sets, ULong ways)
+{
+    ULong *tags = sets ? VG_(calloc)("tally.cache", sets * ways, sizeof *tags) : NULL;
+    return (struct cache){tags, sets, ways};
+}
+
+static inline void cache_destroy(struct cache *cache)
+{
+    VG_(free)(cache->tags);
+    cache->tags = NULL;
+}
 
 static inline ULong *cache_set(const struct cache *cache, ULong line)
 {

@@ -20,9 +20,7 @@ UInt skip_message(void)
 }
 
 void skip_stack_trace(void) __asm__("__wrap_vgPlain_pp_ExeContext");
-void skip_stack_trace(void)
-{
-}
+void skip_stack_trace(void) {}
 
 #ifdef SOFTWARE_FMA
 /* Valgrind computes a fused multiply-add in software, at 400 times the cost of the CPU's own. */

@@ -156,7 +156,7 @@ static IRExpr *shift_right(IRSB *out, IRExpr *value, UInt bits)
 static IRExpr *changes_cache(IRSB *out, IRExpr *address, Long size, UInt access)
 {
     const struct recent_lines *recent = &recent_data;
-    if (!recent->tags || size > 1L << line_shift)
+    if (!recent->tags || size > settings[SETTING_LINE])
         return NULL;
     IRExpr *offset = ir_binary(out, Iop_And64, shift_right(out, address, line_shift - 3),
                                ir_word(recent->mask << 3));
