@@ -1,6 +1,7 @@
 /* From a command line to a command's run(). */
 #include "cli/command.h"
 #include "cli/help.h"
+#include "terminal/text.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -244,5 +245,7 @@ int run_command_line(const struct command *const *commands, const struct command
     free(paths);
     if (fflush(stdout) != 0 || ferror(stdout))
         return complain("cannot write the output: %m");
+    if (output_was_lost && status == EXIT_SUCCESS)
+        return complain("out of memory: the output is incomplete");
     return status;
 }

@@ -65,7 +65,7 @@ static int print_array_cell(struct cells *row, const json_t *array)
             fputs(json_is_object(item) ? record_text(item, "name") : json_string_value(item),
                   stream);
     }
-    int status = fclose(stream) == 0 ? EXIT_SUCCESS : complain("out of memory");
+    int status = fclose(stream) == 0 && text ? EXIT_SUCCESS : complain("out of memory");
     cells_text(row, text);
     free(text);
     return status;

@@ -43,7 +43,7 @@ int list_members(struct tally_context *context, const char *group, struct listin
 
 enum definition_class {
     PORTABLE_NAMES, /* presets, metrics, and every EVENT row that is not of the next class */
-    VENDOR_NAMES,   /* shipped EVENT rows whose names have a unit mask */
+    VENDOR_NAMES,   /* shipped EVENT rows that give a vendor's name to an encoding */
     GROUP_NAMES,
 };
 

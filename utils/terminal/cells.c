@@ -1,5 +1,7 @@
 #include "terminal/cells.h"
 
+#include "terminal/text.h"
+
 #include <csv.h>
 #include <inttypes.h>
 #include <math.h>
@@ -20,7 +22,7 @@ void cells_text(struct cells *row, const char *text)
     char *guarded = NULL;
     if (strchr("=+-@\t\r", *text)) {
         if (asprintf(&guarded, "'%s", text) < 0) {
-            fputs("(out of memory)", row->stream);
+            output_was_lost = true;
             return;
         }
         text = guarded;

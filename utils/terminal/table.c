@@ -192,6 +192,7 @@ int table_print(struct table *table, FILE *stream)
 {
     if (table->failed || table->column_count > TABLE_MAX_COLUMNS) {
         const char *cause = table->failed ? "out of memory" : "it has too many columns";
+        output_was_lost = true;
         table_discard(table);
         return complain("cannot print the table: %s", cause);
     }

@@ -4,7 +4,6 @@
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +11,8 @@
 #include <wchar.h>
 
 enum { ESCAPE_WIDTH = sizeof "\\xNN" - 1 };
+
+bool output_was_lost;
 
 struct character {
     size_t length;
@@ -99,7 +100,7 @@ void text_print(FILE *stream, enum style style, const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0) {
-        fputs("(out of memory)\n", stream);
+        output_was_lost = true;
         return;
     }
     for (const char *line = text; *line;) {

@@ -2,11 +2,15 @@
 #ifndef TERMINAL_TEXT_H
 #define TERMINAL_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
+
+/* Set when some output was left out for want of memory. The program should then fail. */
+extern bool output_was_lost;
 
 /* The columns that output to `stream` should fit: COLUMNS, or else the terminal's. SIZE_MAX for a
  * file or a pipe, whose lines are better left whole. */

@@ -100,6 +100,8 @@ static int add_operand(json_t *records, struct tally_context *context, const cha
     struct tally_options options = {.size = sizeof options, .context = context};
     struct tally_error error;
     struct tally_plan *plan = tally_plan_create(operand, &options, &error);
+    if (!plan && error.code == TALLY_ERROR_MEMORY)
+        return complain_of(&error);
     if (!plan) {
         *unresolved = true;
         options.flags = TALLY_KEEP_GOING;
