@@ -13,6 +13,7 @@ void set_update_gates(struct tally_set *set)
     bool is_open = set->state == SET_RUNNING && set->has_fast_terms;
     set->terms_gate = is_open ? set->is_ours : &shut;
     set->counts_gate = is_open && set->has_fast_counts ? set->is_ours : &shut;
+    set->accumulate_gate = set->flags & TALLY_MULTIPLEX ? &shut : set->counts_gate;
 }
 
 int set_check_owner(const struct tally_set *set, struct tally_error *error)

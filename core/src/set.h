@@ -38,6 +38,7 @@ struct tally_set {
     int (*read_counts)(void *set, int64_t *counts, const struct tally_fast_read *fast,
                        struct tally_error *error);
     void *native;
+    const int *accumulate_gate;     /* and no baseline needs times, as scaling would */
     const int *terms_gate;          /* they are the terms' */
     struct tally_fast_read attempt; /* declines with SET_DECLINED */
     uint64_t *baselines;

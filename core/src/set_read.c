@@ -94,7 +94,8 @@ static void compute_event(const struct tally_set *set, size_t index, struct tall
     if (set->event_errors[index])
         value_set_none(value, TALLY_UNAVAILABLE, set->event_errors[index]->message);
     else
-        plan_evaluate_event(event, set->terms, set->plan->uses_seconds ? elapsed_seconds(set) : 0, value);
+        plan_evaluate_event(event, set->terms, set->plan->uses_seconds ? elapsed_seconds(set) : 0,
+                            value);
 }
 
 static int check_room(size_t capacity, size_t needed, struct tally_error *error)
@@ -236,24 +237,39 @@ int tally_read_counts(struct tally_set *set, int64_t *counts, size_t capacity,
     return set->read_counts(set->native, counts, &set->fast, set_error(set, error));
 }
 
+/* Adds the counts to the totals and to the baselines, two at a time. */
+static void move_counts(struct tally_set *set, uint64_t *totals)
+{
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const uint64_t *counts = (const uint64_t *)set->counts;
+    uint64_t *baselines = set->baselines;
+    size_t left = set->event_count;
+    set->is_base_untimed = true;
+    if (__builtin_expect(left % 2 != 0, 0)) {
+        *totals++ += *counts;
+        *baselines++ += *counts++;
+        if (--left == 0)
+            return;
+    }
+    do {
+        pair both = *(const pair *)counts;
+        *(pair *)totals += both;
+        *(pair *)baselines += both;
+        counts += 2;
+        totals += 2;
+        baselines += 2;
+    } while (left -= 2);
+}
+
 int tally_accumulate(struct tally_set *set, int64_t *totals, size_t capacity,
                      struct tally_error *error)
 {
-    /* The fast path has no times, which a set that expects to be scaled needs in its baseline. */
-    if (!*set->counts_gate || capacity < set->event_count || (set->flags & TALLY_MULTIPLEX))
+    if (__builtin_expect(!*set->accumulate_gate || capacity < set->event_count, 0))
         return read_counts_slowly(set, totals, capacity, true, error);
-    int code = set->read_counts(set->native, set->counts, &set->attempt, set_error(set, error));
-    if (code)
-        return code == DECLINED ? read_counts_slowly(set, totals, set->event_count, true, error)
-                                : code;
-    const int64_t *counts = set->counts;
-    uint64_t *baselines = set->baselines;
-    for (size_t index = set->event_count; index-- > 0;) {
-        uint64_t count = (uint64_t)counts[index];
-        totals[index] = (int64_t)((uint64_t)totals[index] + count);
-        baselines[index] += count;
-    }
-    set->is_base_untimed = true;
+    if (__builtin_expect(
+            set->read_counts(set->native, set->counts, &set->attempt, &set->spare_error), 0))
+        return read_counts_slowly(set, totals, set->event_count, true, error);
+    move_counts(set, (uint64_t *)totals);
     return TALLY_OK;
 }
 

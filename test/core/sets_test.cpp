@@ -135,6 +135,22 @@ TEST_F(Sets, AccumulatingLosesNothingOnEitherPath)
     EXPECT_EQ(read(set)[0].status, TALLY_NOT_COUNTED);
 }
 
+TEST_F(Sets, AccumulatingKeepsAnyNumberOfEventsApart)
+{
+    script.has_fast_path = 1;
+    for (const char *events : {"e0,e1", "e0,e1,e2", "e0,e1,e2,e3"}) {
+        const Set set = start(events);
+        std::vector<int64_t> totals(read(set).size());
+        for (int step = 0; step < 2; step++) {
+            for (size_t index = 0; index < totals.size(); index++)
+                script.readings[index].value += index + 1;
+            ASSERT_EQ(tally_accumulate(set.get(), totals.data(), totals.size(), nullptr), 0);
+        }
+        for (size_t index = 0; index < totals.size(); index++)
+            EXPECT_EQ(totals[index], 2 * (index + 1));
+    }
+}
+
 TEST_F(Sets, BareCountsAreScaledOnlyIfThatWasAskedFor)
 {
     const Set exact = start("e0");

@@ -4,7 +4,9 @@
 #include <fstream>
 #include <sstream>
 
-Scratch::Scratch() : root(std::filesystem::temp_directory_path() / "tally-test-XXXXXX")
+Scratch::Scratch(const std::string &parent)
+    : root((parent.empty() ? std::filesystem::temp_directory_path().string() : parent) +
+           "/tally-test-XXXXXX")
 {
     if (!mkdtemp(root.data()))
         throw std::runtime_error("cannot create " + root);

@@ -6,7 +6,8 @@
 class Scratch
 {
 public:
-    Scratch();
+    // Below `parent`, or else the directory for temporary files.
+    explicit Scratch(const std::string &parent = "");
     ~Scratch();
     Scratch(const Scratch &) = delete;
     Scratch &operator=(const Scratch &) = delete;
