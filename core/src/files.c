@@ -91,7 +91,8 @@ static ssize_t read_all(struct arena *arena, int descriptor, size_t limit, char 
         if (!buffer)
             return -1;
         *text = length ? memcpy(buffer, *text, length) : buffer;
-        ssize_t got = read_fully(descriptor, buffer + length, size + 1 - length);
+        bool is_sized = S_ISREG(status.st_mode) && status.st_size > 0;
+        ssize_t got = read_fully(descriptor, buffer + length, size + !is_sized - length);
         if (got < 0)
             return -1;
         length += (size_t)got;
