@@ -57,26 +57,31 @@ static int try_event(const struct doctor *doctor, const char *name, struct tally
     return code;
 }
 
+/* With its prefix, a name is the kernel's event whichever component is selected. */
 static void check_event(struct doctor *doctor, const char *check, const char *name)
 {
+    char prefixed[64];
+    snprintf(prefixed, sizeof prefixed, "perf_event:::%s", name);
     struct tally_error error;
     bool described = doctor->machine->flags & TALLY_MACHINE_DESCRIBED;
-    if (try_event(doctor, name, &error))
-        find(doctor, check, PROBLEM, error.remedy, "%s", error.message);
+    if (try_event(doctor, prefixed, &error))
+        find(doctor, check, PROBLEM, error.remedy, "%s", bare_reason(error.message, prefixed));
     else
-        find(doctor, check, FINE, NULL, "%s %s", name, described ? "should count" : "counts");
+        find(doctor, check, FINE, NULL, "%s can be counted%s", name,
+             described ? ", by known constraints" : "");
 }
 
 static void check_whole_cpus(struct doctor *doctor)
 {
     if (doctor->machine->flags & TALLY_MACHINE_DESCRIBED)
         return;
+    const char *name = "perf_event:::page-faults";
     struct tally_options options = {
         .size = sizeof options, .context = doctor->context, .target = TALLY_TARGET_CPUS};
     struct tally_error error;
-    struct tally_set *set = tally_open("page-faults", &options, &error);
+    struct tally_set *set = tally_open(name, &options, &error);
     if (!set) {
-        find(doctor, "whole CPUs", PROBLEM, error.remedy, "%s", error.message);
+        find(doctor, "whole CPUs", PROBLEM, error.remedy, "%s", bare_reason(error.message, name));
         return;
     }
     tally_close(set);
@@ -204,7 +209,7 @@ static int report_fault(const char *fault, void *data)
 static void examine(struct doctor *doctor, const struct component_survey *survey)
 {
     check_cpu(doctor);
-    check_event(doctor, "hardware events", "PAPI_TOT_INS");
+    check_event(doctor, "hardware events", "instructions");
     check_event(doctor, "software events", "page-faults");
     check_event(doctor, "kernel mode", "page-faults:k");
     check_whole_cpus(doctor);
