@@ -110,6 +110,24 @@ static int try_table(const struct lookup *lookup, const struct perf_table *table
     return unknown(error);
 }
 
+/* All of Intel's names start with UNC_, so such a one is ours even if no table here has it. */
+static int refuse_without_catalogue(const struct boxes *boxes, const char *event,
+                                    struct tally_error *error)
+{
+    int code = perf_table_refuse(&boxes->table, event, error);
+    if (strncasecmp(event, "UNC_", 4) != 0)
+        return code;
+    if (code == TALLY_ERROR_UNKNOWN_EVENT)
+        code =
+            tally_fail(error, TALLY_ERROR_UNSUPPORTED,
+                       "it is not built in, and there is no catalogue of this CPU's uncore events");
+    perf_append(error->remedy, sizeof error->remedy,
+                "%sfor all of Intel's names, give a copy of its perfmon repository with "
+                "--vendor-events; tally doctor says where to get it",
+                *error->remedy ? "\n" : "");
+    return code;
+}
+
 /* A vendor's name. The catalogue is read only if the component's own table does not serve. */
 static int resolve_named(const struct lookup *lookup, const char *event, struct tally_error *error)
 {
@@ -127,7 +145,8 @@ static int resolve_named(const struct lookup *lookup, const char *event, struct 
     if (perf_table_find(&boxes->table, event, NULL))
         return tally_fail(error, TALLY_ERROR_UNSUPPORTED,
                           "the kernel does not name it on this CPU, and no catalogue does");
-    return perf_table_refuse(vendor->count ? vendor : &boxes->table, event, error);
+    return vendor->count ? perf_table_refuse(vendor, event, error)
+                         : refuse_without_catalogue(boxes, event, error);
 }
 
 /* Terms or an event of sysfs, or else a vendor's name, on the boxes of `selector`. */
@@ -137,7 +156,8 @@ static int resolve_on_boxes(const struct lookup *lookup, const char *terms,
     char lowered[PERF_NAME_CAPACITY];
     (void)snprintf(lowered, sizeof lowered, "%s", terms);
     lower(lowered);
-    int code = deliver(lookup, &(struct perf_entry){.terms = lowered}, error);
+    int code =
+        deliver(lookup, &(struct perf_entry){.terms = lowered, .pmu = lookup->selector}, error);
     if (code != TALLY_ERROR_UNKNOWN_EVENT)
         return code;
     code = resolve_named(lookup, terms, error);

@@ -80,11 +80,8 @@ int sockets_take_place(struct sockets *sockets, struct perf_name *name, struct p
     if (code || cpu < 0)
         return code;
     code = sockets_find(sockets, place->cpu, &place->socket, error);
-    if (code)
+    if (code || place->socket < 0)
         return code;
-    if (place->socket < 0)
-        return tally_fail(error, TALLY_ERROR_TARGET, "there is no CPU %d in any socket",
-                          place->cpu);
     if (socket >= 0 && socket != place->socket)
         return tally_fail(error, TALLY_ERROR_MODIFIER, "CPU %d is in socket %d, not in socket %d",
                           place->cpu, place->socket, (int)socket);

@@ -24,7 +24,7 @@ int sockets_find(struct sockets *sockets, int cpu, int *socket, struct tally_err
 int sockets_find_in_mask(struct sockets *sockets, const struct perf_pmu *pmu, size_t position,
                          int *socket, struct tally_error *error);
 
-/* Where to count. -1 is everywhere. A CPU stands for its socket, so then both are set. */
+/* Where to count. -1 is everywhere. A CPU stands for its socket, if the machine tells that. */
 struct place {
     int socket;
     int cpu;

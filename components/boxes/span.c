@@ -119,7 +119,10 @@ static int add_cpus(struct boxes *boxes, struct span *span, struct perf_counter 
         counter.cpu = pmu->cpu_count ? pmu->cpus[i] : 0;
         if (span->place.socket >= 0)
             code = sockets_find_in_mask(&boxes->sockets, pmu, i, &socket, error);
-        if (!code && socket == span->place.socket)
+        bool is_wanted = span->place.socket >= 0
+                             ? socket == span->place.socket
+                             : span->place.cpu < 0 || span->place.cpu == counter.cpu;
+        if (!code && is_wanted)
             code = append(span, counter, error);
         if (code)
             return code;
@@ -174,6 +177,8 @@ int span_encode(struct boxes *boxes, struct span *span, struct tally_error *erro
     }
     if (box_count == 0)
         return boxes_refuse_missing(machine->host, span->selector, error);
+    if (span->count == 0 && span->place.socket < 0)
+        return tally_fail(error, TALLY_ERROR_TARGET, "CPU %d is in no socket", span->place.cpu);
     if (span->count == 0)
         return tally_fail(error, TALLY_ERROR_TARGET, "there is no %s in socket %d", span->selector,
                           span->place.socket);

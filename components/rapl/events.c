@@ -157,6 +157,8 @@ int rapl_resolve(void *state, const struct tally_query *query, tally_native_call
         code = perf_name_apply(&name, &rapl->machine, NULL, no_config, error);
     if (code)
         return code;
+    if (place.cpu >= 0 && place.socket < 0)
+        return tally_fail(error, TALLY_ERROR_TARGET, "CPU %d is in no socket", place.cpu);
     if (count_zones(&rapl->source, domain, place.socket) == 0)
         return refuse(rapl, domain, place.socket, error);
     int stop = 0;
