@@ -1,6 +1,6 @@
 # It replaces malloc, as the sanitizers do, so it runs only in the plain build.
 tally_add_test(faults SOURCES faults_test.cpp injection.cpp)
-add_dependencies(faults_test component_perf_event region_output)
+add_dependencies(faults_test component_perf_event component_rapl component_net region_output)
 
 # The loader ignores $ORIGIN in a set-group-ID program.
 add_executable(secure_probe secure_probe.c)

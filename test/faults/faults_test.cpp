@@ -50,6 +50,9 @@ protected:
         const char *files[] = {presets.c_str(), nullptr};
         tally_config config{sizeof config, files};
         config.sysroot = what.sysroot;
+        // When one component fails the next is loaded, for good, which would look like a leak.
+        const char *others[] = {"uncore", "knl", what.sysroot ? nullptr : "rapl", nullptr};
+        config.disabled = others;
         arm_fault(is_armed);
         tally_options options{sizeof options, tally_context_create(&config, error)};
         options.target = what.target;
@@ -69,6 +72,8 @@ protected:
     {
         if (GetParam().kind == Fault::allocation)
             return strcasestr(error.message, "memory") || strstr(error.message, "allocate") ||
+                   strstr(error.message, strerror(EAGAIN)) || // as pthread_create() puts it
+
                    error.code == TALLY_ERROR_COMPONENT; // in the loader's words
         return error.message[0] && error.code != TALLY_ERROR_UNKNOWN_EVENT;
     }

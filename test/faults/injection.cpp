@@ -41,6 +41,8 @@ template <typename Allocate> void *allocate(Allocate real, bool is_new = true)
 // an allocation's.
 bool cannot_fail(long number)
 {
+    if (planned.error == EMFILE)
+        return number != SYS_openat && number != SYS_perf_event_open;
     const long spared[] = {SYS_getpid,       SYS_gettid,          SYS_getuid, SYS_geteuid,
                            SYS_getgid,       SYS_getegid,         SYS_futex,  SYS_exit,
                            SYS_exit_group,   SYS_rt_sigprocmask,  SYS_close,  SYS_munmap,

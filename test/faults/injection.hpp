@@ -6,7 +6,7 @@
 
 struct Fault {
     enum { allocation, system_call } kind;
-    int error;  // of a system call
+    int error;  // of a system call; EMFILE strikes only those that open something
     size_t nth; // from 1; 0 for none
 };
 

@@ -164,7 +164,8 @@ TEST(SecureExecution, TheEnvironmentChoosesNoPluginAndNoFile)
                       "[component]\nname = " + name + "\nabi = 1\nlibrary = absent.so\n");
         return scratch.path(name);
     };
-    scratch.write("config/tally/tally.ini", "[tally]\nplugins = " + manifest("planted_by_file") + "\n");
+    scratch.write("config/tally/tally.ini",
+                  "[tally]\nplugins = " + manifest("planted_by_file") + "\n");
     scratch.write("planted_root/proc/cpuinfo", "");
     std::filesystem::create_directory(scratch.path("planted_data"));
     const std::map<std::string, std::string> environment{
