@@ -26,7 +26,8 @@ add_library(papi_objects OBJECT ${sources})
 target_link_libraries(papi_objects PRIVATE tally_options papi_headers)
 target_include_directories(papi_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(papi_objects PRIVATE OUTPUT_MODULE="papi_region_output.so")
-target_compile_options(papi_objects PRIVATE -fno-semantic-interposition -fno-plt)
+target_compile_options(papi_objects PRIVATE -fno-semantic-interposition -fno-plt
+  -fomit-frame-pointer)
 
 # The two differ only in their name and the version that they report.
 foreach(minor 0 1)

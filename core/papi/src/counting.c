@@ -1,5 +1,5 @@
-/* Start, stop and read. A direct set hands the caller's array to Tally. Any other takes the long
- * way, which converts units, adds what was written, and keeps a timer's ticks out. */
+/* Start, stop and read. A set with a shortcut hands the caller's array to Tally. Any other takes
+ * the long way, which converts units, adds what was written, and keeps a timer's ticks out. */
 #include "eventset.h"
 #include "overflow.h"
 #include "threads.h"
@@ -149,11 +149,23 @@ LONG_WAY perform(int (*operation)(struct papi_set *, long long *), int handle, l
     return result;
 }
 
-/* Where the short way fails, the long way finds out which event is at fault, and fills the rest. */
+static const struct papi_shortcut *shortcut_of(int handle)
+{
+    return &papi_shortcuts[handle & (PAPI_SLOTS - 1)];
+}
+
+static bool has_shortcut(int handle)
+{
+    return atomic_load_explicit(&shortcut_of(handle)->key, memory_order_relaxed) ==
+           papi_shortcut_key(handle);
+}
+
+/* The caller's array is taken to be large enough. Where the short way fails, the long way finds out
+ * why, and fills in what it can. */
 int PAPI_read(int handle, long long *values)
 {
-    struct papi_set *set = papi_direct_set(handle);
-    if (set && values && !tally_read_counts(set->native, (int64_t *)values, set->count, NULL))
+    if (has_shortcut(handle) && values &&
+        !tally_read_counts(shortcut_of(handle)->native, (int64_t *)values, PAPI_MAX_EVENTS, NULL))
         return PAPI_OK;
     return perform(read_into, handle, values);
 }
@@ -169,16 +181,15 @@ int PAPI_read_ts(int handle, long long *values, long long *cycles)
 
 int PAPI_accum(int handle, long long *values)
 {
-    struct papi_set *set = papi_direct_set(handle);
-    if (set && values && !tally_accumulate(set->native, (int64_t *)values, set->count, NULL))
+    if (has_shortcut(handle) && values &&
+        !tally_accumulate(shortcut_of(handle)->native, (int64_t *)values, PAPI_MAX_EVENTS, NULL))
         return PAPI_OK;
     return perform(accumulate, handle, values);
 }
 
 int PAPI_reset(int handle)
 {
-    struct papi_set *set = papi_direct_set(handle);
-    if (set && !tally_reset(set->native, NULL))
+    if (has_shortcut(handle) && !tally_reset(shortcut_of(handle)->native, NULL))
         return PAPI_OK;
     return perform(reset, handle, NULL);
 }
@@ -188,68 +199,75 @@ int PAPI_write(int handle, long long *values)
     return perform(write_from, handle, values);
 }
 
-/* Does all but the start itself, so that the counters see as little as on the short way. */
-__attribute__((noinline)) static struct papi_set *prepare_start(int handle, int *result)
+static struct papi_set *set_of(int handle)
 {
-    struct tally_error error;
-    struct papi_set *set = papi_find_stopped_set(handle, result);
-    if (!set)
-        return NULL;
-    if ((!set->native || set->opener != papi_thread_serial()) &&
-        papi_open_set(set, &error) != TALLY_OK) {
-        *result = papi_fail_with(&error);
-        return NULL;
-    }
-    clear_offsets(set);
-    *result = papi_start_timer(set);
-    return *result == PAPI_OK ? set : NULL;
+    return papi_slots[handle & (PAPI_SLOTS - 1)];
 }
 
-LONG_WAY abandon_start(struct papi_set *set, const struct tally_error *error)
-{
-    set->is_running = false;
-    papi_stop_timer(set);
-    return papi_fail_with(error);
-}
-
-int PAPI_start(int handle)
+LONG_WAY start(int handle)
 {
     int result;
     struct tally_error error;
-    struct papi_set *set = papi_direct_set(handle);
-    if (!set || set->is_running || set->opener != papi_thread_serial()) {
-        set = prepare_start(handle, &result);
-        if (!set)
-            return result;
-    }
+    struct papi_set *set = papi_find_stopped_set(handle, &result);
+    if (!set)
+        return result;
+    if ((!set->native || set->opener != papi_thread_serial()) &&
+        papi_open_set(set, &error) != TALLY_OK)
+        return papi_fail_with(&error);
+    clear_offsets(set);
+    result = papi_start_timer(set);
+    if (result != PAPI_OK)
+        return result;
+    set->is_busy++;
     set->is_running = set->has_started = true;
-    return tally_start(set->native, &error) == TALLY_OK ? PAPI_OK : abandon_start(set, &error);
+    result = tally_start(set->native, &error);
+    set->is_busy--;
+    if (result == TALLY_OK)
+        return PAPI_OK;
+    set->is_running = false;
+    papi_stop_timer(set);
+    return papi_fail_with(&error);
 }
 
-__attribute__((noinline)) static struct papi_set *prepare_stop(int handle, int *result)
+/* The counters see whatever follows the start and precedes the stop, so the books are kept outside.
+ */
+int PAPI_start(int handle)
 {
-    struct papi_set *set = papi_find_set(handle, result);
-    if (set && !set->is_running) {
-        *result = papi_fail(PAPI_ENOTRUN, "start event set %d first", handle);
-        return NULL;
+    struct papi_set *set = set_of(handle);
+    if (has_shortcut(handle) && !set->is_running && set->opener == papi_thread_serial()) {
+        set->is_running = set->has_started = true;
+        if (tally_start(set->native, NULL) == TALLY_OK)
+            return PAPI_OK;
+        set->is_running = false;
     }
-    if (set)
-        papi_stop_timer(set);
-    return set;
+    return start(handle);
+}
+
+LONG_WAY stop(int handle, long long *values)
+{
+    int result;
+    struct tally_error error;
+    struct papi_set *set = papi_find_set(handle, &result);
+    if (!set)
+        return result;
+    if (!set->is_running)
+        return papi_fail(PAPI_ENOTRUN, "start event set %d first", handle);
+    set->is_busy++;
+    result = tally_stop(set->native, &error);
+    set->is_running = false;
+    set->is_busy--;
+    papi_stop_timer(set);
+    if (result != TALLY_OK) {
+        papi_close_set(set);
+        return papi_fail_with(&error);
+    }
+    return values ? PAPI_read(handle, values) : PAPI_OK;
 }
 
 int PAPI_stop(int handle, long long *values)
 {
-    int result;
-    struct tally_error error;
-    struct papi_set *set = papi_direct_set(handle);
-    if (!set || !set->is_running) {
-        set = prepare_stop(handle, &result);
-        if (!set)
-            return result;
-    }
-    if (tally_stop(set->native, &error) != TALLY_OK)
-        return papi_fail_with(&error);
-    set->is_running = false;
+    if (!has_shortcut(handle) || tally_stop(shortcut_of(handle)->native, NULL) != TALLY_OK)
+        return stop(handle, values);
+    set_of(handle)->is_running = false;
     return values ? PAPI_read(handle, values) : PAPI_OK;
 }

@@ -38,7 +38,6 @@ struct papi_settings {
 
 struct papi_set {
     atomic_int handle; /* PAPI_NULL while the slot is free */
-    bool is_direct;    /* open, and Tally's counts are PAPI's values as they stand */
     bool is_running;
     bool has_started;  /* since it was opened; until then its values are 0 */
     bool is_inherited; /* from the parent, by fork */
@@ -60,16 +59,19 @@ struct papi_set {
 /* A handle is a slot and a generation. Slots are reused and never freed, so a stale handle is safe
  * to look at, and matches nothing. */
 enum { PAPI_SLOTS = 1 << 16 };
-extern struct papi_set *_Atomic papi_slots[PAPI_SLOTS] __attribute__((visibility("hidden")));
+extern struct papi_set *_Atomic papi_slots[PAPI_SLOTS];
 
-/* The set, if it may take the short way. */
-static inline struct papi_set *papi_direct_set(int handle)
+/* For each slot: the native set, if Tally's counts are PAPI's values as they stand. It is all that
+ * a read looks at. */
+struct papi_shortcut {
+    _Atomic uint64_t key; /* papi_shortcut_key() of the handle, or 0 */
+    struct tally_set *native;
+};
+extern struct papi_shortcut papi_shortcuts[PAPI_SLOTS] __attribute__((visibility("hidden")));
+
+static inline uint64_t papi_shortcut_key(int handle)
 {
-    struct papi_set *set =
-        atomic_load_explicit(&papi_slots[handle & (PAPI_SLOTS - 1)], memory_order_acquire);
-    if (set && atomic_load_explicit(&set->handle, memory_order_relaxed) == handle && set->is_direct)
-        return set;
-    return NULL;
+    return (uint64_t)(uint32_t)handle + 1;
 }
 
 /* The set in a handle's slot, or NULL. It records nothing, and is safe in a signal handler. */
@@ -100,8 +102,9 @@ int papi_position_in_set(const struct papi_set *set, int code);
 /* What PAPI calls the value that was last read into `values`, less any offset. */
 long long papi_last_value(const struct papi_set *set, size_t position);
 
-/* Sets `is_direct`. */
-void papi_choose_path(struct papi_set *set);
+/* Gives an open set its shortcut, or takes that away. */
+void papi_choose_path(const struct papi_set *set);
+void papi_drop_shortcut(const struct papi_set *set);
 
 /* In a forked child: marks every set as the parent's. */
 void papi_disown_sets(void);

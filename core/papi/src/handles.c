@@ -144,7 +144,8 @@ void papi_disown_sets(void)
     for (int i = 0; i < slots_used; i++) {
         struct papi_set *set = papi_slots[i];
         set->is_inherited = set->handle != PAPI_NULL;
-        set->is_direct = set->is_running = set->has_timer = false;
+        papi_drop_shortcut(set);
+        set->is_running = set->has_timer = false;
     }
 }
 

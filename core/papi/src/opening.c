@@ -91,21 +91,32 @@ static void fill_request(struct papi_set *set, struct request *request)
     }
 }
 
-void papi_choose_path(struct papi_set *set)
+struct papi_shortcut papi_shortcuts[PAPI_SLOTS];
+
+void papi_drop_shortcut(const struct papi_set *set)
+{
+    papi_shortcuts[set->last_handle % PAPI_SLOTS].key = 0;
+}
+
+void papi_choose_path(const struct papi_set *set)
 {
     const struct tally_plan *plan = tally_set_plan(set->native);
-    set->is_direct = true;
+    bool is_direct = true;
     for (size_t i = 0; i < set->count; i++) {
         const struct papi_member *member = &set->members[i];
         if (member->offset || member->trigger.is_timed || member->event->scale != 0 ||
             tally_plan_event(plan, i)->flags & TALLY_EVENT_REAL)
-            set->is_direct = false;
+            is_direct = false;
     }
+    struct papi_shortcut *shortcut = &papi_shortcuts[set->handle % PAPI_SLOTS];
+    shortcut->native = set->native;
+    shortcut->key = is_direct ? papi_shortcut_key(set->handle) : 0;
 }
 
 void papi_close_set(struct papi_set *set)
 {
-    set->is_direct = set->has_started = false;
+    papi_drop_shortcut(set);
+    set->has_started = false;
     if (set->native)
         tally_close(set->native);
     free(set->values);
