@@ -24,18 +24,24 @@ static int compare_lanes(const struct perf_item *a, const struct perf_item *b)
     return order ? order : compare((uintptr_t)a->counter.cpu + 1, (uintptr_t)b->counter.cpu + 1);
 }
 
+static int compare_members(const struct perf_item *a, const struct perf_item *b)
+{
+    int order = compare(b->counter.flags & PERF_COUNTER_GOES_FIRST,
+                        a->counter.flags & PERF_COUNTER_GOES_FIRST);
+    return order ? order : compare(a->event, b->event);
+}
+
 static int by_lane(const void *first, const void *second)
 {
-    const struct perf_item *a = first, *b = second;
-    int order = compare_lanes(a, b);
-    return order ? order : compare(a->event, b->event);
+    int order = compare_lanes(first, second);
+    return order ? order : compare_members(first, second);
 }
 
 static int by_bundle(const void *first, const void *second)
 {
     const struct perf_item *a = first, *b = second;
     int order = compare(a->bundle, b->bundle);
-    return order ? order : compare(a->event, b->event);
+    return order ? order : compare_members(a, b);
 }
 
 /* Settles the CPU that a counter is opened on. False if it has nothing to count on this target. */
@@ -214,14 +220,13 @@ struct packing {
     const struct perf_lane *lane;
     const struct perf_item *start;
     size_t count;
-    bool is_torn;
     perf_run_callback *callback;
     void *data;
 };
 
 static int end_run(struct packing *run)
 {
-    int code = run->count ? run->callback(run->start, run->count, run->is_torn, run->data) : 0;
+    int code = run->count ? run->callback(run->start, run->count, run->data) : 0;
     run->start += run->count;
     run->count = 0;
     return code;
@@ -244,18 +249,6 @@ static int extend_run(struct packing *run, size_t count, struct tally_error *err
     return code;
 }
 
-static int pack_torn(struct packing *run, size_t count, struct tally_error *error)
-{
-    int code = TALLY_OK;
-    run->is_torn = true;
-    for (size_t i = 0; code == TALLY_OK && i < count; i++)
-        code = extend_run(run, 1, error);
-    if (code == TALLY_OK)
-        code = end_run(run);
-    run->is_torn = false;
-    return code;
-}
-
 /* Few, full groups come round more often than many small ones, so short runs get data too. */
 int perf_lane_pack(const struct perf_lane *lane, perf_run_callback *callback, void *data,
                    struct tally_error *error)
@@ -269,8 +262,11 @@ int perf_lane_pack(const struct perf_lane *lane, perf_run_callback *callback, vo
             if (lane->items[at + count].bundle != lane->items[at].bundle)
                 break;
         code = extend_run(&run, count, error);
-        if (code == TALLY_ERROR_CONFLICT)
-            code = pack_torn(&run, count, error);
+        if (code != TALLY_ERROR_CONFLICT)
+            continue;
+        code = TALLY_OK;
+        for (size_t i = 0; code == TALLY_OK && i < count; i++)
+            code = extend_run(&run, 1, error);
     }
     return code ? code : end_run(&run);
 }

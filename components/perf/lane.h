@@ -31,9 +31,8 @@ int perf_lane_probe(const struct perf_lane *lane, const struct perf_item *items,
 int perf_lane_blame(const struct perf_lane *lane, struct tally_error *error);
 
 /* Reorders the lane, and calls back with runs of it that each make a group. Bundles stay whole
- * where they can; `is_torn` marks a run with a part of one that cannot. */
-typedef int perf_run_callback(const struct perf_item *items, size_t count, bool is_torn,
-                              void *data);
+ * where they can. */
+typedef int perf_run_callback(const struct perf_item *items, size_t count, void *data);
 int perf_lane_pack(const struct perf_lane *lane, perf_run_callback *callback, void *data,
                    struct tally_error *error);
 

@@ -9,6 +9,8 @@
 /* The kernel limits what one read may give to 16 KiB. */
 enum { MAX_SOFTWARE_GROUP = 1024, INSTRUCTIONS = 0xc0 };
 
+static const uint32_t no_index = 0;
+
 struct opening {
     const struct tally_request *request;
     struct perf_set *set;
@@ -34,12 +36,8 @@ static int add_group(struct opening *opening, const struct perf_item *items, siz
     return TALLY_OK;
 }
 
-static int add_run(const struct perf_item *items, size_t count, bool is_torn, void *data)
+static int add_run(const struct perf_item *items, size_t count, void *opening)
 {
-    struct opening *opening = data;
-    for (size_t i = 0; is_torn && i < count; i++)
-        opening->set->events[items[i].event].warning =
-            "the terms of its formula do not fit together, so they were counted at different times";
     return add_group(opening, items, count, 0);
 }
 
@@ -81,27 +79,30 @@ static int open_multiplexed(struct opening *opening)
 static void unmap_pages(struct perf_set *set, bool is_forked)
 {
     /* A child does not inherit the mappings, and may have something else at their addresses. */
-    for (struct perf_page *page = set->pages; !is_forked && page != set->pages_end; page++)
-        (void)munmap((void *)page->shared, (size_t)getpagesize());
-    free(set->pages);
-    set->pages = set->pages_end = NULL;
+    for (size_t i = 0; set->pages && !is_forked && i < set->event_count; i++)
+        if (set->pages[i])
+            (void)munmap((void *)set->pages[i], (size_t)getpagesize());
+    free((void *)set->pages);
+    set->pages = NULL;
 }
 
 /* Where the pages cannot be had, as past the limit on locked memory, reads are system calls. */
 static void map_pages(struct perf_set *set)
 {
     const struct perf_group *group = &set->groups->group;
-    set->pages = set->pages_end = calloc(group->count, sizeof *set->pages);
+    set->pages = (perf_shared_page **)calloc(set->event_count, sizeof *set->pages);
     for (size_t i = 0; set->pages && i < group->count; i++) {
-        perf_shared_page *shared = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED,
-                                        group->members[i].descriptor, 0);
-        if (shared != MAP_FAILED)
-            *set->pages_end++ = (struct perf_page){shared, 64U - shared->pmc_width};
-        if (shared == MAP_FAILED || !shared->cap_user_rdpmc || shared->pmc_width - 1U >= 64)
+        perf_shared_page *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED,
+                                      group->members[i].descriptor, 0);
+        if (page != MAP_FAILED)
+            set->pages[group->members[i].event] = page;
+        if (page == MAP_FAILED || !perf_page_is_usable(page))
             unmap_pages(set, false);
     }
-    if (set->pages)
+    if (set->pages) {
+        set->index = &set->pages[0]->index;
         perf_set_adopt(set);
+    }
 }
 
 /* Opens the lane as one group, and proves that it runs. */
@@ -228,9 +229,13 @@ static void choose_short_ways(struct perf_set *set)
         return;
     const struct perf_group *group = &set->groups->group;
     set->leader = group->members->descriptor;
-    set->is_direct = group->count == set->event_count && !set->groups->is_of_kind;
-    for (size_t i = 0; set->is_direct && i < group->count; i++)
-        set->is_direct = group->members[i].event == i && !set->events[i].warning;
+    if (group->count != set->event_count || set->groups->is_of_kind)
+        return;
+    for (size_t i = 0; i < group->count; i++)
+        if (group->members[i].event != i)
+            return;
+    set->direct = set->never_waited = group->data;
+    set->direct_size = group->data_size;
 }
 
 int perf_set_open(void *state, const struct tally_request *request, void **result,
@@ -253,6 +258,7 @@ int perf_set_open(void *state, const struct tally_request *request, void **resul
     set->events = (struct perf_set_event *)(set->groups + groups);
     set->event_count = request->count;
     set->leader = -1;
+    set->index = &no_index;
 
     struct perf_place place = {.pid = -1, .descriptors = count};
     if (request->count > 0 && request->events[0]->scope == TALLY_SCOPE_TARGET)

@@ -25,7 +25,7 @@ struct perf_set_group {
 struct perf_set_event {
     bool is_of_kinds;
     bool is_one_kind;
-    const char *warning;
+
     struct perf_times step;
     struct perf_times total;
 };
@@ -33,21 +33,25 @@ struct perf_set_event {
 struct perf_set {
     /* The thread that may read `pages`, while the set is enabled; otherwise NULL. */
     void *reader;
-    struct perf_page *pages; /* one for each event; NULL if reads are system calls */
-    struct perf_page *pages_end;
+    perf_shared_page **pages; /* one for each event; NULL if reads are system calls */
+    size_t event_count;
     void *owner;
 
     /* The leader of the only group, if there is one and it samples nothing; otherwise -1. */
     int leader;
-    bool is_direct; /* that group's members are the events, in order */
+    const volatile uint32_t *index; /* of a page; without pages, always 0 */
+    uint32_t index_at_stop;         /* unless 0, it is disabled and its pages hold the counts */
     bool is_enabled;
-    bool is_on_pages;     /* it is disabled, and its pages hold the final counts */
-    uint64_t reported_ns; /* the latest time that a page gave */
+
+    /* That group's, if its members are the events in order; otherwise NULL. */
+    struct perf_group_data *direct;
+    size_t direct_size;
+    struct perf_group_data *never_waited; /* the same, until the group has had to wait */
+    uint64_t reported_ns;                 /* the latest time that a page gave */
 
     struct perf_set_group *groups;
     size_t group_count;
     struct perf_set_event *events;
-    size_t event_count;
     struct perf_sampler *samplers;
 };
 

@@ -4,33 +4,30 @@
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef const volatile struct perf_event_mmap_page perf_shared_page;
 
-struct perf_page {
-    perf_shared_page *shared;
-    uint64_t shift; /* 64 less the counter's width */
-};
-
-#define perf_barrier() __asm__ volatile("" ::: "memory")
-
-/* The page's `lock` and, above it, `index`: both in one load. */
-static inline uint64_t perf_page_head(perf_shared_page *shared)
-{
-    typedef uint64_t __attribute__((may_alias)) both;
-    return *(const volatile both *)&shared->lock;
-}
+/* perf_counter_read() takes the page's `lock`, and then the counter, sign-extended from its width.
+ * It gives false if the event is not on a counter now. */
 
 #if defined(__x86_64__)
 
-static inline bool perf_hardware_read(perf_shared_page *shared, uint64_t head, uint64_t *raw)
+static inline bool perf_page_is_usable(perf_shared_page *page)
 {
-    uint32_t index = (uint32_t)(head >> 32), low, high;
-    if (index == 0 || !shared->cap_user_rdpmc)
+    return page->cap_user_rdpmc && page->pmc_width > 0 && page->pmc_width <= 64;
+}
+
+static inline bool perf_counter_read(perf_shared_page *page, uint32_t *lock, int64_t *counter)
+{
+    *lock = page->lock;
+    uint32_t index = page->index, low, high;
+    if (index == 0 || !page->cap_user_rdpmc)
         return false;
     __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
-    *raw = (uint64_t)high << 32 | low;
+    unsigned shift = (64U - page->pmc_width) & 63;
+    *counter = (int64_t)(((uint64_t)high << 32 | low) << shift) >> shift;
     return true;
 }
 
@@ -39,7 +36,13 @@ static inline uint64_t perf_timer_read(void)
     return __builtin_ia32_rdtsc();
 }
 
-#elif defined(__aarch64__) && defined(__AARCH64EL__)
+#elif defined(__aarch64__)
+
+/* An event's width never changes, and is 32 bits unless it asks for `long`. */
+static inline bool perf_page_is_usable(perf_shared_page *page)
+{
+    return page->cap_user_rdpmc && page->pmc_width == 32;
+}
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define PERF_ENTRY(instruction, target) "hint 36\n" instruction "\nb " target "\nnop\n"
@@ -52,13 +55,14 @@ static inline uint64_t perf_timer_read(void)
 /* Each counter is a register of its own, so this jumps into a table. Going through PMSELR_EL0
  * would need a barrier, and a signal handler's read could change it. The kernel leaves `index` at 0
  * unless user space may read, and gives at most 33. */
-static inline bool perf_hardware_read(perf_shared_page *shared, uint64_t head, uint64_t *raw)
+static inline bool perf_counter_read(perf_shared_page *page, uint32_t *lock, int64_t *counter)
 {
-    (void)shared;
-    uint64_t value;
+    uint64_t value, index;
+    uint32_t seen;
     // clang-format off
-    __asm__ volatile goto("adr %0, 1f\n"
-                          "add %0, %0, %1, lsr #32 - " PERF_ENTRY_SHIFT "\n"
+    __asm__ volatile goto("ldp %w2, %w1, [%3, %4]\n" /* `lock`, and `index` after it */
+                          "adr %0, 1f\n"
+                          "add %0, %0, %1, lsl #" PERF_ENTRY_SHIFT "\n"
                           "br %0\n"
                           "1:" PERF_ENTRY("nop", "%l[unreadable]")
                           ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
@@ -67,9 +71,12 @@ static inline bool perf_hardware_read(perf_shared_page *shared, uint64_t head, u
                           PERF_ENTRY("mrs %0, pmccntr_el0", "2f")
                           PERF_ENTRY("mrs %0, s3_3_c9_c4_0", "2f") /* PMICNTR_EL0 */
                           "2:"
-                          : "=&r"(value) : "r"(head & ~0xffffffffULL) : "memory" : unreadable);
+                          : "=&r"(value), "=&r"(index), "=&r"(seen)
+                          : "r"(page), "i"(offsetof(struct perf_event_mmap_page, lock))
+                          : "memory" : unreadable);
     // clang-format on
-    *raw = value;
+    *lock = seen;
+    *counter = (int32_t)value;
     return true;
 unreadable:
     return false;
@@ -85,9 +92,15 @@ static inline uint64_t perf_timer_read(void)
 #else
 #define PERF_NO_USER_READS
 
-static inline bool perf_hardware_read(perf_shared_page *shared, uint64_t head, uint64_t *raw)
+static inline bool perf_page_is_usable(perf_shared_page *page)
 {
-    (void)shared, (void)head, (void)raw;
+    (void)page;
+    return false;
+}
+
+static inline bool perf_counter_read(perf_shared_page *page, uint32_t *lock, int64_t *counter)
+{
+    (void)page, (void)lock, (void)counter;
     return false;
 }
 
@@ -98,50 +111,43 @@ static inline uint64_t perf_timer_read(void)
 
 #endif
 
-/* The count: the kernel's offset, plus the counter sign-extended from its width. */
-static inline uint64_t perf_page_extend(uint64_t raw, uint64_t offset, uint64_t shift)
-{
-    return offset + (uint64_t)((int64_t)(raw << shift) >> shift);
-}
-
 /* Only for the counted thread. False if the event is not on a counter now. */
-static inline bool perf_page_count(const struct perf_page *page, uint64_t *count)
+static inline bool perf_page_count(perf_shared_page *page, uint64_t *count)
 {
-    perf_shared_page *shared = page->shared;
-    uint64_t shift = page->shift, head, raw;
+    uint32_t lock;
     do {
-        head = perf_page_head(shared);
-        if (!perf_hardware_read(shared, head, &raw))
+        int64_t counter;
+        if (!perf_counter_read(page, &lock, &counter))
             return false;
-        *count = perf_page_extend(raw, (uint64_t)shared->offset, shift);
-    } while (__builtin_expect(shared->lock != (uint32_t)head, 0));
+        *count = (uint64_t)page->offset + (uint64_t)counter;
+    } while (__builtin_expect(page->lock != lock, 0));
     return true;
 }
 
 /* How long a running event has been enabled. False if it has had to wait for a counter. Where the
  * kernel shares no clock, the time is as of the thread's last switch. */
-static inline bool perf_page_time(perf_shared_page *shared, uint64_t *time_ns)
+static inline bool perf_page_time(perf_shared_page *page, uint64_t *time_ns)
 {
     enum { HAS_TIME = 1 << 3, HAS_SHORT_TIME = 1 << 5 };
     uint32_t lock;
     do {
-        lock = shared->lock;
-        uint64_t capabilities = shared->capabilities;
-        *time_ns = shared->time_enabled;
-        if (*time_ns != shared->time_running)
+        lock = page->lock;
+        uint64_t capabilities = page->capabilities;
+        *time_ns = page->time_enabled;
+        if (*time_ns != page->time_running)
             return false;
         if (capabilities & HAS_TIME) {
             uint64_t cycles = perf_timer_read();
             if (capabilities & HAS_SHORT_TIME) {
-                uint64_t base = shared->time_cycles;
-                cycles = base + ((cycles - base) & shared->time_mask);
+                uint64_t base = page->time_cycles;
+                cycles = base + ((cycles - base) & page->time_mask);
             }
-            unsigned shift = shared->time_shift;
-            uint64_t multiplier = shared->time_mult, whole = cycles >> shift;
-            *time_ns += shared->time_offset + whole * multiplier +
+            unsigned shift = page->time_shift;
+            uint64_t multiplier = page->time_mult, whole = cycles >> shift;
+            *time_ns += page->time_offset + whole * multiplier +
                         ((cycles - (whole << shift)) * multiplier >> shift);
         }
-    } while (__builtin_expect(shared->lock != lock, 0));
+    } while (__builtin_expect(page->lock != lock, 0));
     return true;
 }
 

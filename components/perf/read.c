@@ -52,33 +52,52 @@ OUT_OF_LINE static int switch_groups(struct perf_set *set, int on, struct tally_
     return code;
 }
 
-OUT_OF_LINE static int fail_switch(struct perf_set *set, struct tally_error *error)
+OUT_OF_LINE static int fail_start(struct perf_set *set, struct tally_error *error)
 {
-    set->is_enabled = !set->is_enabled;
-    set->is_on_pages = false;
-    set->reader = set->is_enabled ? set->owner : NULL;
-    return fail_call(set->is_enabled ? "stop" : "start", error);
+    set->is_enabled = false;
+    set->reader = NULL;
+    return fail_call("start", error);
 }
 
-/* All that is between the two system calls is counted, so the bookkeeping is outside them. */
+/* All that is between the two system calls is counted. So the bookkeeping is outside them, and the
+ * arguments wait in memory, not in registers that would have to be saved and restored. */
+struct kept {
+    struct perf_set *volatile set;
+    struct tally_error *volatile error;
+};
+
+OUT_OF_LINE static int start_group(struct perf_set *set, struct tally_error *error)
+{
+    set->is_enabled = true;
+    set->index_at_stop = 0;
+    set->reader = set->owner;
+    struct kept kept = {set, error};
+    int result = ioctl(set->leader, PERF_EVENT_IOC_ENABLE, 0);
+    return __builtin_expect(result, 0) ? fail_start(kept.set, kept.error) : result;
+}
+
+OUT_OF_LINE static int stop_group(struct perf_set *set, int leader, struct tally_error *error)
+{
+    struct kept kept = {set, error};
+    /* The kernel brings a page up to date only as it takes the event off its counter. */
+    set->index_at_stop = *set->index;
+    int result = ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
+    set = kept.set;
+    if (result != 0) {
+        set->index_at_stop = 0;
+        return fail_call("stop", kept.error);
+    }
+    set->is_enabled = false;
+    set->reader = NULL;
+    return TALLY_OK;
+}
+
 int perf_set_enable(void *opaque, int on, struct tally_error *error)
 {
     struct perf_set *set = opaque;
     if (set->leader < 0)
         return switch_groups(set, on, error);
-    if (on) {
-        set->is_enabled = true;
-        set->is_on_pages = false;
-        set->reader = set->owner;
-        return ioctl(set->leader, PERF_EVENT_IOC_ENABLE, 0) ? fail_switch(set, error) : TALLY_OK;
-    }
-    /* The kernel brings a page up to date only as it takes the event off its counter. */
-    uint32_t index = set->pages ? set->pages->shared->index : 0;
-    int result = ioctl(set->leader, PERF_EVENT_IOC_DISABLE, 0);
-    set->is_enabled = false;
-    set->is_on_pages = index != 0;
-    set->reader = NULL;
-    return result ? fail_switch(set, error) : TALLY_OK;
+    return on ? start_group(set, error) : stop_group(set, set->leader, error);
 }
 
 static uint64_t smaller(uint64_t a, uint64_t b)
@@ -140,7 +159,7 @@ OUT_OF_LINE static int read_groups(struct perf_set *set, struct tally_reading *r
                                    struct tally_error *error)
 {
     for (size_t i = 0; i < set->event_count; i++)
-        readings[i] = (struct tally_reading){.reason = set->events[i].warning};
+        readings[i] = (struct tally_reading){0};
     int code = TALLY_OK;
     for (size_t i = 0; i < set->group_count; i++) {
         struct perf_set_group *group = &set->groups[i];
@@ -163,19 +182,19 @@ OUT_OF_LINE static int read_groups(struct perf_set *set, struct tally_reading *r
 OUT_OF_LINE static int read_by_call(struct perf_set *set, struct tally_reading *readings,
                                     struct tally_error *error)
 {
-    if (!set->is_direct)
+    const struct perf_group_data *data = set->direct;
+    if (!data)
         return read_groups(set, readings, error);
-    const struct perf_group *group = &set->groups->group;
-    if (read(set->leader, group->data, group->data_size) < 0)
+    if (read(set->leader, set->direct, set->direct_size) < 0)
         return fail_call("read", error);
     /* A page's clock can be a little ahead of the kernel's, and times must not fall. */
-    uint64_t running_ns = group->data->running_ns, enabled_ns = group->data->enabled_ns;
+    uint64_t running_ns = data->running_ns, enabled_ns = data->enabled_ns;
     if (running_ns < set->reported_ns) {
         enabled_ns += set->reported_ns - running_ns;
         running_ns = set->reported_ns;
     }
-    for (size_t i = 0; i < set->event_count; i++) {
-        readings[i].value = group->data->values[i];
+    for (size_t i = set->event_count; i-- > 0;) {
+        readings[i].value = data->values[i];
         readings[i].enabled_ns = enabled_ns;
         readings[i].running_ns = running_ns;
     }
@@ -185,16 +204,16 @@ OUT_OF_LINE static int read_by_call(struct perf_set *set, struct tally_reading *
 static inline int read_stopped(struct perf_set *set, struct tally_reading *readings,
                                struct tally_error *error)
 {
-    if (!set->is_on_pages)
+    if (set->index_at_stop == 0)
         return read_by_call(set, readings, error);
-    perf_shared_page *first = set->pages->shared;
-    uint64_t time_ns = first->time_enabled;
-    if (time_ns != first->time_running)
+    perf_shared_page **pages = set->pages;
+    uint64_t time_ns = pages[0]->time_enabled;
+    if (time_ns != pages[0]->time_running)
         return read_by_call(set, readings, error);
     set->reported_ns = time_ns;
-    for (const struct perf_page *page = set->pages; page != set->pages_end; page++, readings++) {
-        readings->value = (uint64_t)page->shared->offset;
-        readings->enabled_ns = readings->running_ns = time_ns;
+    for (size_t i = set->event_count; i-- > 0;) {
+        readings[i].value = (uint64_t)pages[i]->offset;
+        readings[i].enabled_ns = readings[i].running_ns = time_ns;
     }
     return TALLY_OK;
 }
@@ -204,14 +223,14 @@ int perf_set_read(void *opaque, struct tally_reading *readings, struct tally_err
     struct perf_set *set = opaque;
     if (set->reader != this_thread())
         return read_stopped(set, readings, error);
-    const struct perf_page *page = set->pages, *end = set->pages_end;
+    perf_shared_page **page = set->pages, **end = page + set->event_count;
     uint64_t time_ns;
-    if (!perf_page_time(page->shared, &time_ns))
+    if (!perf_page_time(*page, &time_ns))
         return read_by_call(set, readings, error);
     struct tally_reading *reading = readings;
     do {
         uint64_t count;
-        if (!perf_page_count(page, &count))
+        if (!perf_page_count(*page, &count))
             return read_by_call(set, readings, error);
         reading->value = count;
         reading->enabled_ns = reading->running_ns = time_ns;
@@ -221,43 +240,42 @@ int perf_set_read(void *opaque, struct tally_reading *readings, struct tally_err
     return TALLY_OK;
 }
 
-OUT_OF_LINE static int read_counts_by_call(const struct perf_set *set, int64_t *counts,
+OUT_OF_LINE static int read_counts_by_call(struct perf_set *set, int64_t *counts,
                                            const struct tally_fast_read *fast,
                                            struct tally_error *error)
 {
-    if (!set->is_direct)
+    struct perf_group_data *data = set->never_waited;
+    if (!data || read(set->leader, data, set->direct_size) <= 0)
         return fast->decline(fast, counts, error);
-    const struct perf_group *group = &set->groups->group;
-    const struct perf_group_data *data = group->data;
-    /* Once it has waited it always has, so the system call is not made twice at each read. */
-    if (data->enabled_ns != data->running_ns ||
-        read(set->leader, group->data, group->data_size) <= 0 ||
-        data->enabled_ns != data->running_ns)
+    if (data->enabled_ns != data->running_ns) {
+        set->never_waited = NULL;
         return fast->decline(fast, counts, error);
+    }
     const uint64_t *baselines = fast->baselines;
-    for (size_t i = 0, count = set->event_count; i < count; i++)
-        counts[i] = (int64_t)(data->values[i] - baselines[i]);
+    size_t i = data->count;
+    do
+        counts[i - 1] = (int64_t)(data->values[i - 1] - baselines[i - 1]);
+    while (--i > 0);
     return TALLY_OK;
 }
 
 int perf_set_read_counts(void *opaque, int64_t *counts, const struct tally_fast_read *fast,
                          struct tally_error *error)
 {
-    const struct perf_set *set = opaque;
-    if (set->reader != this_thread())
+    struct perf_set *set = opaque;
+    if (__builtin_expect(set->reader != this_thread(), 0))
         return read_counts_by_call(set, counts, fast, error);
-    const struct perf_page *page = set->pages, *end = set->pages_end;
-    const uint64_t *baseline = fast->baselines;
-    int64_t *next = counts;
-    perf_shared_page *shared;
+    perf_shared_page **pages = set->pages, *page;
+    const uint64_t *baselines = fast->baselines;
+    size_t i = 0, event_count = set->event_count;
     do {
         uint64_t count;
-        shared = page->shared;
+        page = pages[i];
         if (!perf_page_count(page, &count))
-            return read_counts_by_call(set, counts, fast, error);
-        *next++ = (int64_t)(count - *baseline++);
-    } while (++page != end);
-    if (shared->time_enabled != shared->time_running)
+            return fast->decline(fast, counts, error);
+        counts[i] = (int64_t)(count - baselines[i]);
+    } while (++i != event_count);
+    if (page->time_enabled != page->time_running)
         return fast->decline(fast, counts, error);
     return TALLY_OK;
 }

@@ -190,12 +190,14 @@ static uint64_t offcore_bits(const struct model *model, int number)
     return bits;
 }
 
-int perf_offcore_check(const struct perf_machine *machine, const struct perf_counter *counter,
+int perf_offcore_check(const struct perf_machine *machine, struct perf_counter *counter,
                        struct tally_error *error)
 {
     struct model model = {.machine = machine, .pmu = counter->pmu};
     int number = offcore_register(&model, counter->config[0]);
     uint64_t stray = number < 0 ? 0 : counter->config[1] & ~offcore_bits(&model, number);
+    if (number >= 0 && counter->config[1] & ~offcore_bits(&model, number == 0))
+        counter->flags |= PERF_COUNTER_GOES_FIRST;
     if (!stray)
         return TALLY_OK;
     return tally_fail(error, TALLY_ERROR_UNSUPPORTED,

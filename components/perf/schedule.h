@@ -18,8 +18,9 @@ unsigned perf_fixed_counters(const struct perf_machine *machine, const struct pe
 bool perf_smt_is_off(const struct perf_machine *machine);
 bool perf_watchdog_is_on(const struct perf_machine *machine);
 
-/* Whether an encoding sets bits that its offcore response register does not have. */
-int perf_offcore_check(const struct perf_machine *machine, const struct perf_counter *counter,
+/* Fails if an encoding sets bits that its offcore response register does not have. One that the
+ * other register cannot take goes first, since the kernel never moves an earlier event aside. */
+int perf_offcore_check(const struct perf_machine *machine, struct perf_counter *counter,
                        struct tally_error *error);
 
 /* Whether items of one PMU fit, beside the NMI watchdog and `pinned`, which may be NULL. Otherwise

@@ -21,6 +21,7 @@ enum perf_counter_flag {
     PERF_COUNTER_ONE_KIND = 1 << 4,    /* and its event leaves out some kind */
     PERF_COUNTER_WRONG_TABLE = 1 << 5, /* encoded for another CPU: shown, but never opened */
     PERF_COUNTER_UNLISTED = 1 << 6,    /* its PMU would take it, but only ever read 0: likewise */
+    PERF_COUNTER_GOES_FIRST = 1 << 7,  /* it needs a register that an earlier member might take */
 };
 
 struct perf_counter {

@@ -96,6 +96,7 @@ static bool translate_unit(struct event *event)
         {"CBO", "uncore_cbox"},   {"SBO", "uncore_sbox"},   {"UPI LL", "uncore_upi"},
         {"QPI LL", "uncore_qpi"}, {"iMPH-U", "uncore_arb"}, {"iMC_DCLK", "uncore_imc"},
         {"L3PMC", "amd_l3"},      {"DFPMC", "amd_df"},      {"UMCPMC", "amd_umc"},
+        {"MCHBM", "uncore_hbm"},  {"NCU", "uncore_clock"},
     };
     const char *unit = field(event, "Unit");
     if (!*unit || strcmp(unit, "cpu") == 0 || strncmp(unit, "cpu_", 4) == 0) {
