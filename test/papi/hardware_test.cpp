@@ -130,6 +130,13 @@ TEST_F(SapphireRapids, EnumeratedEventsParseBackAndMasksFollowTheirEvent)
         }
     }
     EXPECT_EQ(names.count("L2_RQSTS:ALL_CODE_RD"), 1u);
+    EXPECT_EQ(names.count("perf::PAGE-FAULTS"), 1u);
+    // Another process has not enumerated them, and must understand them too.
+    PAPI_shutdown();
+    Session again;
+    for (const std::string &name : names)
+        if (name.find(':') != std::string::npos && name.find(":::") == std::string::npos)
+            code_of(name);
     EXPECT_EQ(names.count("rapl:::DRAM_ENERGY:PACKAGE1"), 1u);
 }
 

@@ -55,6 +55,10 @@ static int gather(const struct tally_component_info *manifest, void *data)
     return 0;
 }
 
+/* Programs look for it before they ask about devices. It has no events. */
+static const struct tally_component_info sysdetect = {
+    .name = "sysdetect", .description = "Describes the CPUs; part of libpapi"};
+
 static void number_components(void)
 {
     struct tally_context *context = papi_context();
@@ -63,7 +67,7 @@ static void number_components(void)
     if (!context)
         return;
     if (tally_list_components(context, gather, &gathering, &error) != TALLY_OK ||
-        gathering.is_short_of_memory || !components) {
+        gathering.is_short_of_memory || gather(&sysdetect, &gathering)) {
         papi_release_components();
         return;
     }
@@ -242,6 +246,10 @@ static void describe(struct papi_component *component)
     struct tally_error error;
     const struct tally_component_info *loaded = papi_load_component(component, &error);
     component->is_described = true;
+    if (strcmp(component->name, sysdetect.name) == 0) {
+        info->initialized = 1;
+        return;
+    }
     if (!loaded) {
         info->disabled = PAPI_ECMP_DISABLED;
         papi_explain(&error, info->disabled_reason, sizeof info->disabled_reason);

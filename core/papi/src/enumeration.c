@@ -54,6 +54,16 @@ static bool link_mask(struct listing *listing, const struct papi_event *listed, 
     return mask != NULL;
 }
 
+/* PAPI knows the kernel's generic events, such as page-faults, as perf::PAGE-FAULTS. */
+static void name_cpu_event(const char *native, char *name, size_t capacity)
+{
+    bool is_generic = !strpbrk(native, "/:._") && strpbrk(native, "aeiou");
+    snprintf(name, capacity, "%s%s", is_generic ? "perf::" : "", native);
+    for (char *letter = name + strlen("perf::"); is_generic && *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter -= 'a' - 'A';
+}
+
 static int link_native(const struct tally_native_event *native, void *data)
 {
     struct listing *listing = data;
@@ -71,7 +81,7 @@ static int link_native(const struct tally_native_event *native, void *data)
             return 0;
         papi_translate_energy_name(&event, spelling, sizeof spelling);
     } else if (event.component == 0 && strcmp(component->name, "perf_event") == 0) {
-        PAPI_COPY(name, native->name);
+        name_cpu_event(native->name, name, sizeof name);
     } else {
         snprintf(name, sizeof name, "%s:::%s", component->info.name, native->name);
     }
@@ -127,7 +137,7 @@ static int next_native(int *code, int modifier, int index)
         next = component->first_event;
     else if (event && wants_masks)
         next = event->is_mask ? event->next : event->first_mask;
-    else if (event && !event->is_mask && modifier == PAPI_ENUM_EVENTS)
+    else if (event && !event->is_mask && event->component == index && modifier == PAPI_ENUM_EVENTS)
         next = event->next;
     if (!next)
         return PAPI_ENOEVNT;

@@ -147,9 +147,12 @@ int papi_describe(struct tally_error *error, int code, const char *format, ...)
 
 void papi_explain(const struct tally_error *error, char *text, size_t capacity)
 {
-    snprintf(text, capacity, "%s%s%s", error->message, *error->remedy ? "; " : "", error->remedy);
-    for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))
-        *end = ' ';
+    size_t used = (size_t)snprintf(text, capacity, "%s", error->message);
+    for (const char *line = error->remedy; *line && used < capacity;) {
+        int length = (int)strcspn(line, "\n");
+        used += (size_t)snprintf(text + used, capacity - used, "; %.*s", length, line);
+        line += length + (line[length] == '\n');
+    }
 }
 
 char *PAPI_strerror(int code)

@@ -20,9 +20,10 @@ static int settle_domain(int domain, int index)
         return domain;
     if (domain == PAPI_DOM_ALL)
         return PAPI_DOM_USER;
+    char reason[sizeof error];
+    papi_explain(&error, reason, sizeof reason);
     return papi_fail(error.code == TALLY_ERROR_PERMISSION ? PAPI_EPERM : PAPI_EINVAL_DOM,
-                     "cannot count in the kernel: %s%s%s", error.message, *error.remedy ? "; " : "",
-                     error.remedy);
+                     "no kernel domain: %s", reason);
 }
 
 static int check_granularity(int granularity)
