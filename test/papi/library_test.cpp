@@ -395,7 +395,7 @@ TEST_F(PapiRates, EachCallCoversTheTimeSinceTheLast)
     for (int round = 0; round < 2; round++) {
         touch_fresh_pages(1000);
         ASSERT_OK(PAPI_ipc(&real, &cpu, &count, &rate));
-        EXPECT_FAULTS(count / 3, 1000);
+        EXPECT_FAULTS(count / 3.0, 1000);
         EXPECT_FLOAT_EQ(rate, 3);
     }
     ASSERT_OK(PAPI_epc(0, &real, &cpu, &reference, &core, &count, &rate));

@@ -13,6 +13,7 @@ static void compute(void)
         product = left * right;
         sum += product;
     }
+    (void)sum;
 }
 
 /* Gives cache, TLB and fault events something to count. */

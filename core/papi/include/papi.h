@@ -306,13 +306,13 @@ typedef struct _papi_component_option {
 
 /* Component 0 counts the presets: it is perf_event, unless another was selected. */
 int PAPI_num_components(void);
-const PAPI_component_info_t *PAPI_get_component_info(int component);
+const PAPI_component_info_t *PAPI_get_component_info(int index);
 int PAPI_get_component_index(const char *name);
 int PAPI_num_hwctrs(void);
-int PAPI_num_cmp_hwctrs(int component);
+int PAPI_num_cmp_hwctrs(int index);
 
 /* Only before PAPI_library_init(). */
-int PAPI_disable_component(int component);
+int PAPI_disable_component(int index);
 int PAPI_disable_component_by_name(const char *name);
 
 /* ---- Events ---- */
@@ -440,50 +440,50 @@ int PAPI_get_event_component(int code);
 
 /* ---- Event sets ---- */
 
-/* `*set` is PAPI_NULL before it is created, and after it is destroyed. Only an empty set can be
+/* `*handle` is PAPI_NULL before it is created, and after it is destroyed. Only an empty set can be
  * destroyed: PAPI_cleanup_eventset() removes its events and options. */
-int PAPI_create_eventset(int *set);
-int PAPI_cleanup_eventset(int set);
-int PAPI_destroy_eventset(int *set);
+int PAPI_create_eventset(int *handle);
+int PAPI_cleanup_eventset(int handle);
+int PAPI_destroy_eventset(int *handle);
 
-int PAPI_add_event(int set, int code);
-int PAPI_add_named_event(int set, const char *name);
-int PAPI_remove_event(int set, int code);
-int PAPI_remove_named_event(int set, const char *name);
+int PAPI_add_event(int handle, int code);
+int PAPI_add_named_event(int handle, const char *name);
+int PAPI_remove_event(int handle, int code);
+int PAPI_remove_named_event(int handle, const char *name);
 
 /* If some succeed before one fails, these return how many. */
-int PAPI_add_events(int set, int *codes, int count);
-int PAPI_remove_events(int set, int *codes, int count);
+int PAPI_add_events(int handle, int *codes, int count);
+int PAPI_remove_events(int handle, int *codes, int count);
 
 /* `*count` gives the room in `codes`, and receives the number of events. */
-int PAPI_list_events(int set, int *codes, int *count);
-int PAPI_num_events(int set);
-int PAPI_state(int set, int *state);
+int PAPI_list_events(int handle, int *codes, int *count);
+int PAPI_num_events(int handle);
+int PAPI_state(int handle, int *state);
 
 /* The component gives a set its default domain and granularity. It does not limit its events. */
-int PAPI_assign_eventset_component(int set, int component);
-int PAPI_get_eventset_component(int set);
+int PAPI_assign_eventset_component(int handle, int component);
+int PAPI_get_eventset_component(int handle);
 
 /* ---- Counting: `values` has an entry for each event, in the order added ---- */
 
-int PAPI_start(int set);
-int PAPI_stop(int set, long long *values); /* `values` may be NULL */
-int PAPI_read(int set, long long *values);
-int PAPI_read_ts(int set, long long *values, long long *cycles);
-int PAPI_accum(int set, long long *values); /* adds to `values`, and resets the set */
-int PAPI_reset(int set);
-int PAPI_write(int set, long long *values); /* counting goes on from `values` */
+int PAPI_start(int handle);
+int PAPI_stop(int handle, long long *values); /* `values` may be NULL */
+int PAPI_read(int handle, long long *values);
+int PAPI_read_ts(int handle, long long *values, long long *cycles);
+int PAPI_accum(int handle, long long *values); /* adds to `values`, and resets the set */
+int PAPI_reset(int handle);
+int PAPI_write(int handle, long long *values); /* counting goes on from `values` */
 
 /* ---- Overflow and profiles ---- */
 
 /* Runs in a signal handler, on the counted thread. `context` is a ucontext_t. */
-typedef void (*PAPI_overflow_handler_t)(int set, void *address, long long vector, void *context);
+typedef void (*PAPI_overflow_handler_t)(int handle, void *address, long long vector, void *context);
 
 /* Calls `handler` every `threshold` counts of an event in the set. A threshold of 0 ends that. */
-int PAPI_overflow(int set, int code, int threshold, int flags, PAPI_overflow_handler_t handler);
+int PAPI_overflow(int handle, int code, int threshold, int flags, PAPI_overflow_handler_t handler);
 
 /* Turns a handler's `vector` into positions in the set. `*count` is as in PAPI_list_events(). */
-int PAPI_get_overflow_event_index(int set, long long vector, int *positions, int *count);
+int PAPI_get_overflow_event_index(int handle, long long vector, int *positions, int *count);
 
 /* A histogram of addresses. The bucket of one is (address - pr_off) * pr_scale / 0x20000. */
 typedef struct _papi_sprofil {
@@ -493,11 +493,11 @@ typedef struct _papi_sprofil {
     unsigned pr_scale;
 } PAPI_sprofil_t;
 
-int PAPI_profil(void *buckets, unsigned size, vptr_t start, unsigned scale, int set, int code,
+int PAPI_profil(void *buckets, unsigned size, vptr_t start, unsigned scale, int handle, int code,
                 int threshold, int flags);
 
 /* A histogram with no pr_off and a pr_scale of 2 takes the samples that fit no other. */
-int PAPI_sprofil(PAPI_sprofil_t *histograms, int count, int set, int code, int threshold,
+int PAPI_sprofil(PAPI_sprofil_t *histograms, int count, int handle, int code, int threshold,
                  int flags);
 
 /* ---- Threads ---- */
@@ -512,7 +512,7 @@ typedef struct _papi_all_thr_spec {
 } PAPI_all_thr_spec_t;
 
 /* Counting needs none of these. */
-int PAPI_thread_init(unsigned long (*identify)(void));
+int PAPI_thread_init(unsigned long (*function)(void));
 unsigned long PAPI_thread_id(void);
 int PAPI_register_thread(void);
 int PAPI_unregister_thread(void);
@@ -676,9 +676,9 @@ typedef enum {
     PAPI_DEV_ATTR__ROCM_UINT_COMP_CAP_MINOR
 } PAPI_dev_attr_e;
 
-/* Each call gives the next type of device among `types`. Only CPUs are ever found. An attribute's
+/* Each call gives the next type of device among `wanted`. Only CPUs are ever found. An attribute's
  * name tells what `value` points to; for CHAR, that is a `const char *`. */
-int PAPI_enum_dev_type(int types, void **handle);
+int PAPI_enum_dev_type(int wanted, void **handle);
 int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value);
 int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value);
 
@@ -819,21 +819,21 @@ typedef union {
  * option that is one number of the library or a component is the result of a get. */
 int PAPI_set_opt(int option, PAPI_option_t *value);
 int PAPI_get_opt(int option, PAPI_option_t *value);
-int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int component);
+int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int index);
 
 /* Defaults, for sets that have no component yet. */
 int PAPI_set_domain(int domain);
-int PAPI_set_cmp_domain(int domain, int component);
+int PAPI_set_cmp_domain(int domain, int index);
 int PAPI_set_granularity(int granularity);
-int PAPI_set_cmp_granularity(int granularity, int component);
+int PAPI_set_cmp_granularity(int granularity, int index);
 
-int PAPI_attach(int set, unsigned long thread);
-int PAPI_detach(int set);
+int PAPI_attach(int handle, unsigned long thread);
+int PAPI_detach(int handle);
 
 /* A multiplexed set takes more events than there are counters, and gives estimates. */
 int PAPI_multiplex_init(void);
-int PAPI_set_multiplex(int set);
-int PAPI_get_multiplex(int set);
+int PAPI_set_multiplex(int handle);
+int PAPI_get_multiplex(int handle);
 
 /* ---- Rates: the first call starts counting; each later one covers the time since the last ---- */
 

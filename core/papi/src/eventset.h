@@ -94,7 +94,7 @@ void papi_forget_proofs(void);
 char *papi_spell_set(const struct papi_set *set, size_t first);
 
 /* Gives it a component, and that component's defaults. */
-int papi_bind_set(struct papi_set *set, int component);
+int papi_bind_set(struct papi_set *set, int index);
 
 /* The position of an event, or -1. */
 int papi_position_in_set(const struct papi_set *set, int code);

@@ -69,7 +69,8 @@ static int take_slot(int *handle)
         set->last_handle = slots_used;
         papi_slots[slots_used++] = set;
     }
-    *handle = set->handle = set->last_handle;
+    *handle = set->last_handle;
+    set->handle = *handle;
     return PAPI_OK;
 }
 
@@ -124,7 +125,7 @@ int PAPI_cleanup_eventset(int handle)
 int PAPI_destroy_eventset(int *handle)
 {
     if (!handle)
-        return papi_fail_null("set");
+        return papi_fail_null("handle");
     int result;
     struct papi_set *set = unless_running(find_any_set(*handle, &result), &result);
     if (!set)

@@ -11,8 +11,8 @@ extern PAPI_itimer_option_t papi_timer_option;
 /* Gives an event of a stopped set this trigger, in place of any other. Takes over its profile. */
 int papi_set_trigger(int handle, int code, struct papi_trigger trigger);
 
-/* For struct tally_options; `set` is a struct papi_set. */
-void papi_on_sample(const struct tally_sample *sample, void *set);
+/* For struct tally_options; `data` is the set. */
+void papi_on_sample(const struct tally_sample *sample, void *data);
 
 /* These do nothing for a set with no timed trigger. */
 int papi_start_timer(struct papi_set *set);
