@@ -22,7 +22,8 @@ static int check_installed(const struct tally_host *host, struct tally_error *er
 #ifdef ENGINE_ABSENT
     (void)host;
     tally_describe(error, TALLY_ERROR_UNSUPPORTED, "there is no engine: %s", ENGINE_ABSENT);
-    tally_advise(error, "%s", ENGINE_REMEDY);
+    tally_advise(error, "%s\nto list and plan its events without an engine, add --sysroot /",
+                 ENGINE_REMEDY);
     return TALLY_ERROR_UNSUPPORTED;
 #else
     static const char *const programs[] = {ENGINE_LAUNCHER, ENGINE_TOOL};
