@@ -52,52 +52,32 @@ OUT_OF_LINE static int switch_groups(struct perf_set *set, int on, struct tally_
     return code;
 }
 
-OUT_OF_LINE static int fail_start(struct perf_set *set, struct tally_error *error)
+OUT_OF_LINE static int fail_switch(struct perf_set *set, struct tally_error *error)
 {
-    set->is_enabled = false;
-    set->reader = NULL;
-    return fail_call("start", error);
-}
-
-/* All that is between the two system calls is counted. So the bookkeeping is outside them, and the
- * arguments wait in memory, not in registers that would have to be saved and restored. */
-struct kept {
-    struct perf_set *volatile set;
-    struct tally_error *volatile error;
-};
-
-OUT_OF_LINE static int start_group(struct perf_set *set, struct tally_error *error)
-{
-    set->is_enabled = true;
+    set->is_enabled = !set->is_enabled;
     set->index_at_stop = 0;
-    set->reader = set->owner;
-    struct kept kept = {set, error};
-    int result = ioctl(set->leader, PERF_EVENT_IOC_ENABLE, 0);
-    return __builtin_expect(result, 0) ? fail_start(kept.set, kept.error) : result;
+    set->reader = set->is_enabled ? set->owner : NULL;
+    return fail_call(set->is_enabled ? "stop" : "start", error);
 }
 
-OUT_OF_LINE static int stop_group(struct perf_set *set, int leader, struct tally_error *error)
-{
-    struct kept kept = {set, error};
-    /* The kernel brings a page up to date only as it takes the event off its counter. */
-    set->index_at_stop = *set->index;
-    int result = ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
-    set = kept.set;
-    if (result != 0) {
-        set->index_at_stop = 0;
-        return fail_call("stop", kept.error);
-    }
-    set->is_enabled = false;
-    set->reader = NULL;
-    return TALLY_OK;
-}
-
+/* All that is between the two system calls is counted, so the bookkeeping is outside them. */
 int perf_set_enable(void *opaque, int on, struct tally_error *error)
 {
     struct perf_set *set = opaque;
     if (set->leader < 0)
         return switch_groups(set, on, error);
-    return on ? start_group(set, error) : stop_group(set, set->leader, error);
+    if (on) {
+        set->is_enabled = true;
+        set->index_at_stop = 0;
+        set->reader = set->owner;
+        return ioctl(set->leader, PERF_EVENT_IOC_ENABLE, 0) ? fail_switch(set, error) : TALLY_OK;
+    }
+    /* The kernel brings a page up to date only as it takes the event off its counter. */
+    set->index_at_stop = *set->index;
+    int result = ioctl(set->leader, PERF_EVENT_IOC_DISABLE, 0);
+    set->is_enabled = false;
+    set->reader = NULL;
+    return result ? fail_switch(set, error) : TALLY_OK;
 }
 
 static uint64_t smaller(uint64_t a, uint64_t b)
@@ -189,6 +169,8 @@ OUT_OF_LINE static int read_by_call(struct perf_set *set, struct tally_reading *
         return fail_call("read", error);
     /* A page's clock can be a little ahead of the kernel's, and times must not fall. */
     uint64_t running_ns = data->running_ns, enabled_ns = data->enabled_ns;
+    if (running_ns != enabled_ns)
+        set->never_waited = NULL;
     if (running_ns < set->reported_ns) {
         enabled_ns += set->reported_ns - running_ns;
         running_ns = set->reported_ns;
@@ -240,17 +222,14 @@ int perf_set_read(void *opaque, struct tally_reading *readings, struct tally_err
     return TALLY_OK;
 }
 
-OUT_OF_LINE static int read_counts_by_call(struct perf_set *set, int64_t *counts,
+OUT_OF_LINE static int read_counts_by_call(const struct perf_set *set, int64_t *counts,
                                            const struct tally_fast_read *fast,
                                            struct tally_error *error)
 {
     struct perf_group_data *data = set->never_waited;
-    if (!data || read(set->leader, data, set->direct_size) <= 0)
+    if (!data || read(set->leader, data, set->direct_size) <= 0 ||
+        data->enabled_ns != data->running_ns)
         return fast->decline(fast, counts, error);
-    if (data->enabled_ns != data->running_ns) {
-        set->never_waited = NULL;
-        return fast->decline(fast, counts, error);
-    }
     const uint64_t *baselines = fast->baselines;
     size_t i = data->count;
     do
@@ -262,7 +241,7 @@ OUT_OF_LINE static int read_counts_by_call(struct perf_set *set, int64_t *counts
 int perf_set_read_counts(void *opaque, int64_t *counts, const struct tally_fast_read *fast,
                          struct tally_error *error)
 {
-    struct perf_set *set = opaque;
+    const struct perf_set *set = opaque;
     if (__builtin_expect(set->reader != this_thread(), 0))
         return read_counts_by_call(set, counts, fast, error);
     perf_shared_page **pages = set->pages, *page;
