@@ -213,9 +213,9 @@ static int print_rows(struct invocation *call, const json_t *events)
         for (size_t k = 0; !status && (k == 0 || k < json_array_size(terms)); k++) {
             json_t *term = json_array_get(terms, k);
             json_t *row = json_object();
-            if (json_object_update(row, event) ||
-                (term && (json_object_update_missing(row, term) ||
-                          json_object_set(row, "term", json_object_get(term, "name"))))) {
+            if ((term && (json_object_update(row, term) ||
+                          json_object_set(row, "term", json_object_get(term, "name")))) ||
+                json_object_update(row, event)) {
                 json_decref(row);
                 row = NULL;
             }
