@@ -1,0 +1,98 @@
+#include "stat/launch.h"
+
+#include "terminal/message.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct words {
+    char **list;
+    size_t count;
+    bool failed;
+};
+
+static int add_word(const char *word, void *data)
+{
+    struct words *words = data;
+    char **list = reallocarray(words->list, words->count + 2, sizeof *list);
+    if (list) {
+        words->list = list;
+        list[words->count + 1] = NULL;
+        list[words->count] = strdup(word);
+    }
+    words->failed = !list || !list[words->count];
+    words->count += !words->failed;
+    return words->failed;
+}
+
+static int why_not_executable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return errno;
+    return S_ISREG(status.st_mode) ? 0 : EACCES;
+}
+
+/* What execvp() would say. Under a launcher its failure would pass for the command's own. */
+static int why_not_runnable(const char *program)
+{
+    if (strchr(program, '/') || !*program)
+        return why_not_executable(program);
+    const char *directories = getenv("PATH");
+    int cause = ENOENT;
+    for (const char *next = directories ? directories : "/bin:/usr/bin"; cause; next++) {
+        int length = (int)strcspn(next, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s%s", length, next, length ? "/" : "", program);
+        int found = why_not_executable(path);
+        cause = found == 0 || found == EACCES ? found : cause;
+        next += length;
+        if (!*next)
+            break;
+    }
+    return cause;
+}
+
+int launch_words(struct tally_context *context, struct tally_set *set, char *const *command,
+                 char ***result)
+{
+    struct words words = {0};
+    struct tally_error error;
+    int status = EXIT_SUCCESS;
+    if (tally_list_launcher(context, set, add_word, &words, &error))
+        status = complain_of(&error);
+    int cause = !status && words.count ? why_not_runnable(command[0]) : 0;
+    if (cause)
+        status = cannot_run(command[0], cause);
+    for (; !status && !words.failed && *command; command++)
+        add_word(*command, &words);
+    *result = words.list;
+    return words.failed ? complain("out of memory") : status;
+}
+
+void free_words(char **words)
+{
+    for (size_t i = 0; words && words[i]; i++)
+        free(words[i]);
+    free(words);
+}
+
+int cannot_run(const char *program, int cause)
+{
+    bool is_bare = !strchr(program, '/');
+    if (cause == ENOENT && is_bare && why_not_executable(program) == 0)
+        complain("cannot run %s: command not found\nit is in this directory: write ./%s", program,
+                 program);
+    else if (cause == ENOENT && why_not_runnable(program) == 0)
+        complain("cannot run %s: its interpreter was not found", program);
+    else
+        complain("cannot run %s: %s", program,
+                 cause == ENOENT && is_bare ? "command not found" : strerror(cause));
+    return cause == ENOENT ? 127 : 126;
+}

@@ -1,0 +1,146 @@
+#include "stat/request.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+enum { MOST_GROUPS = 256 };
+
+struct groups {
+    const char *names[MOST_GROUPS];
+    size_t count;
+};
+
+static int add_group(const struct tally_definition *definition, void *data)
+{
+    struct groups *groups = data;
+    if (definition->kind == TALLY_DEFINITION_GROUP)
+        groups->names[groups->count++] = definition->name;
+    return groups->count == MOST_GROUPS;
+}
+
+/* A name that is defined as something else is left to the plan, which knows more of it. */
+static int check_group(struct tally_context *context, const char *name)
+{
+    if (tally_find_definition(context, name))
+        return EXIT_SUCCESS;
+    struct groups groups = {.count = 0};
+    struct tally_error error;
+    if (tally_list_definitions(context, add_group, &groups, &error))
+        return complain_of(&error);
+    const char *closest = tally_closest_name(name, groups.names, groups.count);
+    if (closest)
+        return complain("there is no group %s\ndid you mean %s?   (tally groups)", name, closest);
+    return complain("there is no group %s\n`tally groups` lists them; -e takes events", name);
+}
+
+static int check_groups(struct tally_context *context, const char *list)
+{
+    char *copy = strdup(list);
+    if (!copy)
+        return complain("out of memory");
+    int status = EXIT_SUCCESS;
+    char *rest;
+    for (char *name = strtok_r(copy, ", ", &rest); !status && name;
+         name = strtok_r(NULL, ", ", &rest))
+        status = check_group(context, name);
+    free(copy);
+    return status;
+}
+
+static int append_events(struct request *request, const char *list)
+{
+    const char *before = request->events ? request->events : "";
+    char *joined;
+    if (asprintf(&joined, "%s%s%s", before, *before ? "," : "", list) < 0)
+        return complain("out of memory");
+    free(request->events);
+    request->events = joined;
+    return EXIT_SUCCESS;
+}
+
+static int gather_events(struct request *request, const struct invocation *call)
+{
+    for (size_t i = 0; i < call->given_count; i++) {
+        const struct given_option *given = &call->given[i];
+        if (given->option->letter != 'e' && given->option->letter != 'g')
+            continue;
+        if (!given->value[strspn(given->value, ", ")])
+            return usage_error(call, "-%c has an empty list", given->option->letter);
+        if ((given->option->letter == 'g' && check_groups(request->context, given->value)) ||
+            append_events(request, given->value))
+            return EXIT_FAILURE;
+    }
+    const char *variable = getenv("TALLY_EVENTS");
+    if (request->events)
+        return EXIT_SUCCESS;
+    return append_events(request, variable && *variable ? variable : "DEFAULT");
+}
+
+static int parse_number(const struct invocation *call, const char *option, long *number)
+{
+    const char *text = option_value(call, option);
+    if (!text)
+        return EXIT_SUCCESS;
+    char *end;
+    *number = strtol(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || *number < 1 || *number > INT_MAX)
+        return usage_error(call, "--%s takes a whole number from 1 to %d, not \"%s\"", option,
+                           INT_MAX, text);
+    return EXIT_SUCCESS;
+}
+
+static const char *find_clash(const struct request *request, const struct invocation *call)
+{
+    bool reruns = request->runs > 1 || request->in_passes;
+    bool on_cpus = request->cpus || option_value(call, "all-cpus");
+    if (!request->command && request->target == TALLY_TARGET_CHILD)
+        return "there is nothing to count: give a command, -p PID or -a\n"
+               "for example: tally stat -- ls";
+    if (request->pid && on_cpus)
+        return "-p counts a process, and -a and -C count CPUs: choose one";
+    if (reruns && (request->pid || !request->command))
+        return "-r and --passes rerun a command, so they need one, and no -p";
+    if (reruns && request->interval_ms)
+        return "-I follows one run, so it does not go with -r or --passes";
+    if (request->per_cpu && (!on_cpus || reruns))
+        return "--per-cpu needs -a or -C, and one run";
+    if (request->output && !*request->output)
+        return "-o has an empty file name";
+    return NULL;
+}
+
+int request_parse(struct request *request, struct invocation *call)
+{
+    long pid = 0;
+    *request = (struct request){
+        .command = call->operand_count ? call->operands : NULL,
+        .output = option_value(call, "output"),
+        .format = call->format,
+        .target = TALLY_TARGET_CHILD,
+        .cpus = option_value(call, "cpus"),
+        .runs = 1,
+        .job = result_job(),
+        .keep_going = option_value(call, "keep-going"),
+        .in_passes = option_value(call, "passes"),
+        .per_socket = option_value(call, "per-socket"),
+        .per_cpu = option_value(call, "per-cpu"),
+        .per_thread = option_value(call, "per-thread"),
+    };
+    if (parse_number(call, "pid", &pid) || parse_number(call, "interval", &request->interval_ms) ||
+        parse_number(call, "repeat", &request->runs))
+        return EXIT_USAGE;
+    request->pid = (int)pid;
+    if (pid)
+        request->target = TALLY_TARGET_PROCESS;
+    else if (request->cpus || option_value(call, "all-cpus"))
+        request->target = TALLY_TARGET_CPUS;
+    const char *clash = find_clash(request, call);
+    if (clash)
+        return usage_error(call, "%s", clash);
+
+    request->context = invocation_context(call);
+    if (!request->context || invocation_export(call))
+        return EXIT_FAILURE;
+    return gather_events(request, call);
+}

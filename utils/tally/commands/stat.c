@@ -1,0 +1,40 @@
+#include "stat/stat.h"
+
+static const struct command_option options[] = {
+    {"events", 'e', "LIST", "Events, presets and metrics to count, with commas between"},
+    {"group", 'g', "GROUP", "A group to count, as far as this machine can; see `tally groups`"},
+    {"output", 'o', "FILE", "Write there: JSON, unless it ends in .csv, .txt or .log"},
+    {"pid", 'p', "PID", "Count a running process, with a row for each thread"},
+    {"all-cpus", 'a', NULL, "Count everything on every CPU"},
+    {"cpus", 'C', "CPUS", "Count everything on these CPUs, such as 0-3,8"},
+    {"interval", 'I', "MS", "Also write the counts of every MS milliseconds, as they end"},
+    {"repeat", 'r', "N", "Run the command N times, for the mean and the spread"},
+    {"passes", 0, NULL, "Rerun the command for exact counts, rather than share counters in time"},
+    {"keep-going", 0, NULL, "Report an event that cannot be counted, and run all the same"},
+    {"per-socket", 0, NULL, "Show socket-wide events for each socket too"},
+    {"per-cpu", 0, NULL, "With -a or -C, show each CPU too"},
+    {"per-thread", 0, NULL, "Show each thread of the command's regions too"},
+    {0},
+};
+
+const struct command command_stat = {
+    .name = "stat",
+    .operands = "[--] [COMMAND [ARGUMENT...]]",
+    .summary = "Count a command, with its threads and children",
+    .details =
+        "Without -e or -g it counts TALLY_EVENTS, or else the group DEFAULT. The result goes to "
+        "stderr or to -o FILE, and the exit status is the command's own. Regions that the command "
+        "marks are reported too.\n"
+        "With -p, -a or -C it counts until the command ends; without one, until the process does "
+        "or until Ctrl-C.\n"
+        "Under mpiexec or srun each rank writes a file, for `tally report`. In FILE, %r is the "
+        "rank, %h the host and %p the process id; DIR/ stands for DIR/rank-%r.json.",
+    .examples = "tally stat -- ./a.out\n"
+                "tally stat -e PAPI_TOT_INS,page-faults -r 5 -- ./a.out\n"
+                "tally stat --component sim -g FLOPS_DP -- ./a.out\n"
+                "tally stat -p 1234 -I 1000\n"
+                "mpiexec -n 4 tally stat -o results/ -- ./a.out",
+    .options = options,
+    .runs_program = true,
+    .run = run_stat,
+};
