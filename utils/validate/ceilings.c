@@ -53,11 +53,11 @@ static int raise_rate(struct worker *workers, size_t count, const struct kernel 
     double total = kernel->work[quantity] * (double)kernel->repetitions * (double)count;
 
     for (int round = 0; round < ROUNDS; round++) {
-        double start = monotonic_seconds();
+        double start = stopwatch_seconds();
         int error = run_together(workers, count, kernel);
         if (error)
             return error;
-        *rate = fmax(*rate, total / (monotonic_seconds() - start));
+        *rate = fmax(*rate, total / (stopwatch_seconds() - start));
     }
     return 0;
 }

@@ -249,7 +249,7 @@ bool kernel_run(const struct kernel *kernel, uint64_t repetitions)
     return true;
 }
 
-double monotonic_seconds(void)
+double stopwatch_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -70,6 +70,6 @@ void region_unmap(struct region *region);
 void stream_loads(struct walk *walk, uint64_t lines);
 
 /* For timing a kernel. */
-double monotonic_seconds(void);
+double stopwatch_seconds(void);
 
 #endif

@@ -65,11 +65,11 @@ int meter_measure(struct meter *meter, const struct kernel *kernel, uint64_t rep
     if (meter->set_count == 1)
         return count_run(meter->sets[0], kernel, repetitions, value);
 
-    double start = monotonic_seconds();
+    double start = stopwatch_seconds();
     for (size_t i = 0; i < meter->set_count; i++)
         if (count_run(meter->sets[i], kernel, repetitions, &meter->terms[i]) != 0)
             return EXIT_FAILURE;
-    double seconds = (monotonic_seconds() - start) / (double)meter->set_count;
+    double seconds = (stopwatch_seconds() - start) / (double)meter->set_count;
     tally_plan_evaluate(meter->plan, meter->terms, seconds, value);
     return 0;
 }
