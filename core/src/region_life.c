@@ -1,5 +1,6 @@
 /* The regions of a process from set-up to exit, and across a fork. */
 #include "error.h"
+#include "fork.h"
 #include "region_output.h"
 #include "region_thread.h"
 
@@ -13,20 +14,19 @@ enum { ALLOWED_FLAGS = TALLY_MULTIPLEX | TALLY_KEEP_GOING | TALLY_ADD_METRICS };
 static _Atomic(struct region_process *) current;
 static int exit_status = -1;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for what follows */
+/* Under the library's lock. */
 static struct tally_region_options settings = {.flags = ALLOWED_FLAGS};
 static struct tally_error failure; /* of the set-up from the environment, which is tried once */
 static struct region_process *inherited;
 static bool has_handlers;
 
-/* Takes no lock before the fork, and so cannot deadlock with the handlers of others. The child
- * leaves the parent's state as it finds it, and starts its own at its first marker. */
+/* Other threads may have held the locks of the parent's state, so the child takes none of them. It
+ * starts a state of its own at its first marker. */
 static void after_fork(void)
 {
     struct region_process *process = atomic_exchange(&current, NULL);
     if (process)
         inherited = process;
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     region_thread_forget();
 }
 
@@ -79,7 +79,7 @@ struct region_process *region_process_peek(void)
 
 struct region_process *region_process_get(struct tally_error *error)
 {
-    pthread_mutex_lock(&lock);
+    library_lock();
     if (!region_process_peek() && !failure.code) {
         struct tally_error cause;
         if (start(&settings, &cause)) {
@@ -90,7 +90,7 @@ struct region_process *region_process_get(struct tally_error *error)
     }
     if (failure.code)
         *error = failure;
-    pthread_mutex_unlock(&lock);
+    library_unlock();
     return region_process_peek();
 }
 
@@ -129,9 +129,9 @@ int tally_regions_configure(const struct tally_region_options *options, struct t
         return tally_fail(error, TALLY_ERROR_ARGUMENT, "regions do not take the flags %#x",
                           known.flags & ~(uint32_t)ALLOWED_FLAGS);
     struct tally_error cause;
-    pthread_mutex_lock(&lock);
+    library_lock();
     int code = configure(known, &cause);
-    pthread_mutex_unlock(&lock);
+    library_unlock();
     return code ? error_pass(error, &cause) : TALLY_OK;
 }
 

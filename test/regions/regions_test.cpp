@@ -5,15 +5,24 @@
 namespace
 {
 
-using Regions = RegionTest;
-
-// A new thread or region faults in a little of its own stack and code; a sanitizer, its shadow.
+// A new thread or region faults in a little of its own stack and code. A sanitizer adds any number
+// of faults for its shadow memory, so there a count is held only to its lower bound.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr bool is_sanitized = true;
 #else
 constexpr bool is_sanitized = false;
 #endif
-constexpr double slack = is_sanitized ? 90 : 5;
+
+class Regions : public RegionTest
+{
+protected:
+    void expect_faults(const std::string &filter, double pages, double slack = 5) const
+    {
+        double counted = number(filter);
+        EXPECT_GE(counted, pages) << filter;
+        EXPECT_LE(counted, is_sanitized ? INFINITY : pages + slack) << filter;
+    }
+};
 
 TEST_F(Regions, NestAndKeepCallsTotalsAndExtremes)
 {
@@ -21,10 +30,10 @@ TEST_F(Regions, NestAndKeepCallsTotalsAndExtremes)
     EXPECT_EQ(query("[.format, .exit_status, .command[1], .warnings]"), R"([1,0,"nested",[]])");
     EXPECT_EQ(query("[.regions[] | .name, .calls, [.regions[] | .name, .calls]]"),
               R"(["outer",1,["inner",3]])");
-    EXPECT_NEAR(number(R"(region("inner") | faults)"), 600, is_sanitized ? slack : 0);
-    EXPECT_NEAR(number(R"(region("outer") | faults)"), 1600, slack);
-    EXPECT_NEAR(number(R"(region("inner").threads[0].events[0].min)"), 100, slack);
-    EXPECT_NEAR(number(R"(region("inner").threads[0].events[0].max)"), 300, slack);
+    expect_faults(R"(region("inner") | faults)", 600, 0);
+    expect_faults(R"(region("outer") | faults)", 1600);
+    expect_faults(R"(region("inner").threads[0].events[0].min)", 100);
+    expect_faults(R"(region("inner").threads[0].events[0].max)", 300);
     EXPECT_EQ(number("faults"), number(R"(region("outer") | faults)"));
     EXPECT_EQ(query(R"(region("inner").threads[0] as $t | [0, $t.min_seconds, $t.max_seconds,
                        $t.seconds, region("outer").seconds, .seconds] | . == unique)"),
@@ -35,9 +44,10 @@ TEST_F(Regions, EachThreadHasARow)
 {
     play("threads");
     EXPECT_EQ(query(R"(region("work") | [.calls, [.threads[].thread]])"), "[8,[0,1,2,3,4,5,6,7]]");
-    EXPECT_EQ(query(R"([region("work").threads[] | faults / 100 | floor] | sort)"),
-              "[1,2,3,4,5,6,7,8]");
-    EXPECT_NEAR(number(R"(region("work") | faults)"), 3600, 8 * slack);
+    for (int i = 0; i < 8; i++)
+        expect_faults(R"([region("work").threads[] | faults] | sort[)" + std::to_string(i) + "]",
+                      100 * (i + 1));
+    expect_faults(R"(region("work") | faults)", 3600, 8 * 5);
 }
 
 TEST_F(Regions, MetricsComeFromTheTotals)
@@ -74,7 +84,7 @@ TEST_F(Regions, MisuseIsFlaggedAndLosesNothingElse)
     EXPECT_EQ(query("[recurse(.regions[]) | select(.name) | [.name, .calls, .open, .stray_ends]]"),
               R"([["good",2,false,null],["stray",0,false,1],["outer",1,false,null],)"
               R"(["forgotten",0,true,null],["open",0,true,null]])");
-    EXPECT_NEAR(number(R"(region("good") | faults)"), 200, slack);
+    expect_faults(R"(region("good") | faults)", 200);
     EXPECT_EQ(query("[.exit_status, (.warnings | length)]"), "[3,3]");
 }
 
@@ -104,10 +114,10 @@ TEST_F(Regions, AForkedChildHasItsOwnRegionsAndFile)
 {
     std::string child = play("forks").out;
     EXPECT_EQ(query("[recurse(.regions[]).name | strings]"), R"(["before","across","after"])");
-    EXPECT_NEAR(number(R"(region("after") | faults)"), 300, slack);
+    expect_faults(R"(region("after") | faults)", 300);
     output = scratch.path("out." + child + ".json");
     EXPECT_EQ(query("[.regions[].name]"), R"(["child"])");
-    EXPECT_NEAR(number(R"(region("child") | faults)"), 500, slack);
+    expect_faults(R"(region("child") | faults)", 500);
 }
 
 TEST_F(Regions, AMisspeltEventIsReportedAndNotReplaced)
@@ -160,17 +170,22 @@ TEST_F(Regions, AThreadWithNoCountersIsTimedAndNeverReadsZero)
     EXPECT_TRUE(contains(play("starved").err, "descriptor"));
     EXPECT_EQ(query(R"(region("timed") | [.calls, .events[0].status, faults])"),
               R"([1,"not_counted",null])");
-    EXPECT_NEAR(number(R"(region("counted") | faults)"), 100, slack);
+    expect_faults(R"(region("counted") | faults)", 100);
 }
 
 TEST_F(Regions, CodeConfiguresReadsAndListsThem)
 {
-    environment.erase("TALLY_OUTPUT");
     Outcome outcome = play("from_code");
     EXPECT_EQ(outcome.err, "");
-    EXPECT_EQ(outcome.out, "1 a in 0: 2 calls, 7 hundred\n"
-                           "2 c in 1: 1 calls, 5 hundred\n"
-                           "3 b in 0: 1 calls, 3 hundred\n");
+    std::istringstream lines(outcome.out);
+    for (auto [expected, name, pages] : {std::tuple{"1 a in 0, 2 calls", "a", 700},
+                                         {"2 c in 1, 1 calls", "c", 500},
+                                         {"3 b in 0, 1 calls", "b", 300}}) {
+        std::string line, faults = std::string("region(\"") + name + "\") | faults";
+        std::getline(lines, line);
+        EXPECT_EQ(line, expected + (": " + query(faults)));
+        expect_faults(faults, pages, 20);
+    }
 }
 
 TEST_F(Regions, ThreadsMayStillBeMarkingAtExit)
@@ -198,7 +213,7 @@ TEST_F(Regions, ThoseOfADeadProcessAreRecovered)
         output = std::filesystem::path(journal).replace_extension("json");
         EXPECT_EQ(query("[.exit_status, (.regions[] | .name, .calls, .open)]"),
                   R"([null,"finished",1,false,"interrupted",0,true])");
-        EXPECT_NEAR(number(R"(region("finished") | faults)"), 100, slack);
+        expect_faults(R"(region("finished") | faults)", 100);
         EXPECT_TRUE(contains(journal, "/" + query(".regions[0].threads[0].pid") + "-"));
     }
 }

@@ -174,8 +174,8 @@ void overlapping()
 int print_region(const tally_region *region, void *)
 {
     const tally_region_thread *thread = region->threads[0];
-    printf("%zu %s in %zu: %d calls, %d hundred\n", region->id, region->name, region->parent,
-           static_cast<int>(thread->calls), static_cast<int>(thread->values[0].count / 100));
+    printf("%zu %s in %zu, %d calls: %d\n", region->id, region->name, region->parent,
+           static_cast<int>(thread->calls), static_cast<int>(thread->values[0].count));
     return 0;
 }
 
@@ -199,7 +199,7 @@ void from_code()
     tally_region_begin("a");
     faults_in("c", 500);
     tally_value value{};
-    CHECK(tally_region_read("a", &value, 1, nullptr, &error) == TALLY_OK && value.count / 100 == 5);
+    CHECK(tally_region_read("a", &value, 1, nullptr, &error) == TALLY_OK && value.count >= 500);
     CHECK(tally_region_read("a", &value, 0, nullptr, &error) == TALLY_ERROR_ARGUMENT);
     CHECK(tally_region_read("b", &value, 1, nullptr, &error) == TALLY_ERROR_STATE);
     tally_region_end("a");
