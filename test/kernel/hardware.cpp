@@ -148,19 +148,20 @@ bool takes_pair(const Pmu &pmu, const Code &code)
     return pmu.kind == Kind::amd && (code.config & (0xf000000ff | cache_event)) == 0x003;
 }
 
-// Places the codes from `next` on, on fixed counters first.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as there are counters
+// Places the codes from `next` on, on fixed counters first. `tried` has each `used` that was met.
 bool place(const Pmu &pmu, const std::vector<Code> &codes, size_t next, uint64_t used,
-           std::vector<int> &counters)
+           std::vector<int> &counters, std::set<uint64_t> &tried)
 {
     if (next == codes.size())
         return true;
+    if (!tried.insert(used).second)
+        return false;
     const bool pair = takes_pair(pmu, codes[next]);
     const uint64_t permitted = permitted_counters(pmu, codes[next]) & (pair ? 0x15 : ~0ULL);
     for (int counter = 62; counter >= 0; counter--) {
         const uint64_t needed = bit(counter) * (pair ? 3 : 1);
         counters[next] = counter;
-        if ((permitted & bit(counter)) != 0 && (used & needed) == 0 &&
+        if ((permitted & bit(counter)) != 0 && (used | needed, counters, tried) & needed) == 0 &&
             place(pmu, codes, next + 1, used | needed, counters))
             return true;
     }
@@ -228,12 +229,13 @@ std::vector<int> Pmu::assign(std::vector<Code> codes, bool idle) const
 {
     const size_t count = codes.size();
     if (kind == Kind::software || kind == Kind::free_running)
-        return std::vector<int>(count, 0); // NOLINT(modernize-return-braced-init-list)
+        return std::vector<int>(count, 0);
     if (watchdog && !idle)
         codes.push_back({generic_event(kind, PERF_COUNT_HW_CPU_CYCLES), 0});
     std::vector<int> placed(codes.size());
+    std::set<uint64_t> tried;
     if (!offcore_fits(*this, codes) ||
-        !place(*this, codes, 0, idle ? 0 : bit(occupied) - 1, placed))
+        !place(*this, codes, 0, idle ? 0 : bit(occupied) - 1, placed, tried))
         return {};
     placed.resize(count);
     return placed;
