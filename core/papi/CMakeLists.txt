@@ -26,14 +26,16 @@ add_library(papi_objects OBJECT ${sources})
 target_link_libraries(papi_objects PRIVATE tally_options papi_headers)
 target_include_directories(papi_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(papi_objects PRIVATE OUTPUT_MODULE="papi_region_output.so")
-target_compile_options(papi_objects PRIVATE -fno-semantic-interposition -fno-plt
-  -fomit-frame-pointer)
+target_compile_options(papi_objects PRIVATE -fno-semantic-interposition)
+# Only the calls that counters can see are bound at load time.
+set_source_files_properties(src/counting.c PROPERTIES COMPILE_OPTIONS "-fno-plt;-fomit-frame-pointer")
 
 # The two differ only in their name and the version that they report.
 foreach(minor 0 1)
   set(target papi_7_${minor})
   add_library(${target} SHARED src/version.c $<TARGET_OBJECTS:papi_objects>)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME papi SUFFIX .so.7.${minor})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME papi SUFFIX .so.7.${minor}
+    BUILD_WITH_INSTALL_RPATH ON)
   target_compile_definitions(${target} PRIVATE SONAME_MINOR=${minor})
   target_link_libraries(${target} PUBLIC papi_headers PRIVATE tally Threads::Threads rt
     ${CMAKE_DL_LIBS})
@@ -43,4 +45,6 @@ foreach(minor 0 1)
 endforeach()
 add_library(papi ALIAS papi_7_0)
 file(CREATE_LINK libpapi.so.7.0 ${lib}/libpapi.so SYMBOLIC)
-install(FILES ${lib}/libpapi.so DESTINATION ${prefix}/lib)
+# With this directory in LD_LIBRARY_PATH, the link spares the loader the search of a second one.
+file(CREATE_LINK ../../../libtally.so.1 ${lib}/libtally.so.1 SYMBOLIC)
+install(FILES ${lib}/libpapi.so ${lib}/libtally.so.1 DESTINATION ${prefix}/lib)
