@@ -58,18 +58,13 @@ static int find_code(struct component *component, const char *name, const char *
                      struct tally_error *error)
 {
     char path[PATH_MAX];
-    char resolved[PATH_MAX];
     if (component_locate(component, name, "lib/tally", path)) {
         int code = error_system(error, TALLY_ERROR_COMPONENT, "find", name);
         tally_advise(error, "put it in %s or in %s/lib/tally", component->directory,
                      install_prefix());
         return code;
     }
-    int code = trust_path(path, resolved, error);
-    if (code)
-        return code;
-    *found = arena_string(&component->context->arena, resolved);
-    return *found ? TALLY_OK : error_memory(error);
+    return trust_path(component->context, path, found, error);
 }
 
 static int open_library(struct component *component, struct tally_error *error)

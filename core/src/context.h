@@ -26,6 +26,7 @@ struct tally_context {
     struct list cpu_properties; /* "key=value" */
     struct list components;     /* struct component, in order of priority */
     struct component *selected;
+    const char *trusted;     /* the last path that passed trust_path() */
     struct presets *presets; /* one for each scope that has been used */
 };
 

@@ -111,28 +111,27 @@ static int look_up_cpu(struct tally_context *context, struct tally_error *error)
             : arena_format(arena, "%s-%u-%X", machine->vendor, machine->family, machine->model);
     const char *id = model ? arena_format(arena, "%s-%X", model, machine->stepping) : NULL;
     char *text = NULL;
-    int code = path && id ? file_read_text(arena, path, 1, &text, error) : error_memory(error);
-    if (code)
-        return code;
-
+    struct arena scratch = {0};
+    int code = path && id ? file_read_text(&scratch, path, 1, &text, error) : error_memory(error);
     struct list tags = {0};
-    struct csv_file file = csv_start(text);
+    struct csv_file file = code ? (struct csv_file){0} : csv_start(text);
     machine->microarchitecture = "";
-    for (struct csv_row row; csv_next_row(&file, &row);) {
+    for (struct csv_row row; !code && csv_next_row(&file, &row);) {
         char *patterns = csv_cell(&row);
         if (!patterns || !matches_any(patterns, id, model))
             continue;
-        const char *name = csv_cell(&row);
+        const char *name = arena_string(arena, csv_cell(&row));
         machine->microarchitecture = name ? name : "";
-        add_words(arena, &tags, csv_cell(&row));
-        add_words(arena, &context->cpu_properties, csv_cell(&row));
+        add_words(arena, &tags, arena_string(arena, csv_cell(&row)));
+        add_words(arena, &context->cpu_properties, arena_string(arena, csv_cell(&row)));
         break;
     }
+    arena_free(&scratch);
     machine->tags = list_strings(&tags);
     if (!*machine->cpu_name)
         machine->cpu_name =
             *machine->microarchitecture ? machine->microarchitecture : machine->cpu_id;
-    return TALLY_OK;
+    return code;
 }
 
 /* A gathered machine is foreign unless it has this one's name and CPU. */

@@ -125,9 +125,8 @@ static void insert(struct tally_context *context, struct component *component)
     }
 }
 
-/* `distrust` is why the directory is not trusted, or NULL. */
 static int read_manifest(struct tally_context *context, const char *directory, const char *path,
-                         const struct tally_error *distrust, struct tally_error *error)
+                         struct tally_error *error)
 {
     struct arena *arena = &context->arena;
     struct component *component = arena_array(arena, 1, sizeof *component);
@@ -141,9 +140,10 @@ static int read_manifest(struct tally_context *context, const char *directory, c
     host_prepare(component);
 
     struct tally_error fault;
-    int code = distrust ? error_pass(&fault, distrust) : trust_entry(path, &fault);
+    const char *resolved = NULL;
+    int code = trust_path(context, path, &resolved, &fault);
     if (!code)
-        code = ini_file_read(arena, path, &component->entries, &fault);
+        code = ini_file_read(arena, resolved, &component->entries, &fault);
     if (!code)
         code = read_keys(component, &fault);
     if (code) {
@@ -159,21 +159,15 @@ static int read_manifest(struct tally_context *context, const char *directory, c
 static int read_directory(struct tally_context *context, const char *given,
                           struct tally_error *error)
 {
-    char resolved[PATH_MAX];
-    struct tally_error distrust;
-    int code = trust_path(given, resolved, &distrust);
-    if (code && distrust.system_error) {
-        errno = distrust.system_error;
-        return error_system(error, TALLY_ERROR_FILE, "read manifests from", given);
-    }
-    const struct tally_error *fault = code ? &distrust : NULL;
-    const char *directory = arena_string(&context->arena, resolved);
+    /* One that is untrusted is read all the same, to report each of its manifests as broken. */
+    const char *directory = NULL;
     struct list paths = {0};
+    (void)trust_path(context, given, &directory, NULL);
     if (!directory || directory_collect(&context->arena, directory, ".ini", &paths))
         return error_system(error, TALLY_ERROR_FILE, "read manifests from", given);
-    code = TALLY_OK;
+    int code = TALLY_OK;
     for (size_t index = 0; !code && index < paths.count; index++)
-        code = read_manifest(context, directory, paths.items[index], fault, error);
+        code = read_manifest(context, directory, paths.items[index], error);
     return code;
 }
 

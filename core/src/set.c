@@ -13,6 +13,7 @@ void set_update_gates(struct tally_set *set)
     bool is_open = set->state == SET_RUNNING && set->has_fast_terms;
     set->terms_gate = is_open ? set->is_ours : &shut;
     set->counts_gate = is_open && set->has_fast_counts ? set->is_ours : &shut;
+    set->stop_gate = set->state == SET_RUNNING && set->switched ? set->is_ours : &shut;
     set->accumulate_gate = set->flags & TALLY_MULTIPLEX ? &shut : set->counts_gate;
 }
 
@@ -95,6 +96,9 @@ __attribute__((noinline)) static int start_all(struct tally_set *set, struct tal
         bool awaits_exec = instance->is_enabled && set->state == SET_NEW;
         if ((!instance->vtable->enable || set->is_now_stale) && !awaits_exec)
             code = read_instance(set, instance, error);
+        /* Before the exec there may be nothing to read, and that is a baseline of nothing. */
+        for (size_t at = 0; awaits_exec && at < instance->batch->count; at++)
+            set->now[instance->first_reading + at].flags = 0;
         rebase_instance(set, instance);
         if (!code)
             code = switch_instance(instance, true, error);
@@ -126,7 +130,7 @@ int tally_start(struct tally_set *set, struct tally_error *error)
         return start_all(set, error);
     rebase_instance(set, only);
     enter_state(set, SET_RUNNING);
-    int code = only->vtable->enable(only->native, true, error);
+    int code = set->enable(set->native, true, error);
     return code ? give_up_switch(set, false, SET_NEW, code) : TALLY_OK;
 }
 
@@ -153,12 +157,13 @@ __attribute__((noinline)) static int stop_all(struct tally_set *set, struct tall
 
 int tally_stop(struct tally_set *set, struct tally_error *error)
 {
-    const struct instance *only = set->switched;
-    error = set_error(set, error);
-    if (!only || set->state != SET_RUNNING || !*set->is_ours)
-        return stop_all(set, error);
-    int code = only->vtable->enable(only->native, false, error);
-    return code ? give_up_switch(set, true, SET_RUNNING, code) : finish_stop(set, error);
+    if (__builtin_expect(!*set->stop_gate, 0))
+        return stop_all(set, set_error(set, error));
+    int code = set->enable(set->native, false, &set->spare_error);
+    if (!code)
+        return finish_stop(set, set_error(set, error));
+    (void)error_pass(error, &set->spare_error);
+    return give_up_switch(set, true, SET_RUNNING, code);
 }
 
 int tally_reset(struct tally_set *set, struct tally_error *error)

@@ -38,6 +38,8 @@ struct tally_set {
     int (*read_counts)(void *set, int64_t *counts, const struct tally_fast_read *fast,
                        struct tally_error *error);
     void *native;
+    int (*enable)(void *set, int on, struct tally_error *error);
+    const int *stop_gate;           /* `switched` is running */
     const int *accumulate_gate;     /* and no baseline needs times, as scaling would */
     const int *terms_gate;          /* they are the terms' */
     struct tally_fast_read attempt; /* declines with SET_DECLINED */

@@ -305,7 +305,8 @@ void set_prepare_fast_path(struct tally_set *set)
             plan_event(plan, index)->is_term && plan_event(plan, index)->event.terms[0] == index;
     set->has_fast_terms = has_terms;
     set->has_fast_counts = has_counts;
-    if (has_terms) {
+    if (set->instance_count == 1) {
+        set->enable = set->instances->vtable->enable;
         set->read_counts = set->instances->vtable->read_counts;
         set->native = set->instances->native;
     }

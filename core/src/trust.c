@@ -1,6 +1,6 @@
 #include "trust.h"
-#include "context.h"
 #include "error.h"
+#include "files.h"
 
 #include <grp.h>
 #include <pwd.h>
@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { HAS_LINK = -1 };
 
 static bool owns(uid_t user, const char *path)
 {
@@ -60,30 +62,55 @@ static int check(const char *path, const struct stat *status, struct tally_error
     return TALLY_ERROR_COMPONENT;
 }
 
-int trust_path(const char *path, char resolved[PATH_MAX], struct tally_error *error)
+/* Whether `directory` is `path`, or lies above it. */
+static bool leads_to(const char *directory, const char *path)
 {
-    if (!realpath(path, resolved))
-        return error_system(error, TALLY_ERROR_COMPONENT, "find", path);
+    size_t length = strlen(directory);
+    return path && strncmp(directory, path, length) == 0 &&
+           (length == 1 || !path[length] || path[length] == '/');
+}
+
+/* From `path` up to where `passed` has been checked. Gives HAS_LINK if that is not the real way. */
+static int check_upwards(const char *path, const char *passed, struct tally_error *error)
+{
     char ancestor[PATH_MAX];
-    memcpy(ancestor, resolved, strlen(resolved) + 1);
-    for (;;) {
+    (void)path_join(ancestor, "", path);
+    int code = TALLY_OK;
+    while (!leads_to(ancestor, passed)) {
         struct stat status;
-        if (stat(ancestor, &status) != 0)
+        if (lstat(ancestor, &status) != 0)
             return error_system(error, TALLY_ERROR_COMPONENT, "examine", ancestor);
-        int code = check(ancestor, &status, error);
-        if (code || !ancestor[1])
-            return code;
+        if (S_ISLNK(status.st_mode))
+            return HAS_LINK;
+        code = code ? code : check(ancestor, &status, error);
+        if (!ancestor[1])
+            break;
         char *slash = strrchr(ancestor, '/');
         slash[slash == ancestor] = '\0';
     }
+    return code;
 }
 
-int trust_entry(const char *path, struct tally_error *error)
+int trust_path(struct tally_context *context, const char *path, const char **resolved,
+               struct tally_error *error)
 {
-    char resolved[PATH_MAX];
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return error_system(error, TALLY_ERROR_COMPONENT, "examine", path);
-    return S_ISLNK(status.st_mode) ? trust_path(path, resolved, error)
-                                   : check(path, &status, error);
+    /* realpath() would double the system calls of a path that has no link, as in an install. */
+    char real[PATH_MAX];
+    bool is_plain = *path == '/' && !strstr(path, "//") && !strstr(path, "/.") &&
+                    !path_has_suffix(path, "/") && strlen(path) < PATH_MAX - 1;
+    int code = is_plain ? check_upwards(path, context->trusted, error) : HAS_LINK;
+    if (code == HAS_LINK) {
+        if (!realpath(path, real))
+            return error_system(error, TALLY_ERROR_COMPONENT, "find", path);
+        path = real;
+        code = check_upwards(path, context->trusted, error);
+    }
+    if (code == HAS_LINK)
+        return tally_fail(error, TALLY_ERROR_COMPONENT, "untrusted: %s keeps changing", path);
+    *resolved = arena_string(&context->arena, path);
+    if (!*resolved)
+        return error_memory(error);
+    if (!code)
+        context->trusted = *resolved;
+    return code;
 }

@@ -3,13 +3,12 @@
 #ifndef TALLY_TRUST_H
 #define TALLY_TRUST_H
 
-#include <limits.h>
-#include <tally/tally.h>
+#include "context.h"
 
-/* Checks a file or directory and all above it. Use `resolved` from then on: it has no links. */
-int trust_path(const char *path, char resolved[PATH_MAX], struct tally_error *error);
-
-/* Checks a file of a directory that has passed trust_path(). */
-int trust_entry(const char *path, struct tally_error *error);
+/* Checks a file or directory and all above it, but for what the context's last check has passed.
+ * Use
+ * `*resolved` from then on: it has no links. It is set for a path that is only untrusted, too. */
+int trust_path(struct tally_context *context, const char *path, const char **resolved,
+               struct tally_error *error);
 
 #endif

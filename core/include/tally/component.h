@@ -92,7 +92,8 @@ struct tally_query {
 enum tally_request_flag {
     TALLY_REQUEST_MULTIPLEX = 1 << 0, /* events may share counters in time */
     TALLY_REQUEST_INHERIT = 1 << 1,   /* include the threads and children that `pid` starts */
-    TALLY_REQUEST_ON_EXEC = 1 << 2,   /* counting begins by itself, at the next exec of `pid` */
+    TALLY_REQUEST_ON_EXEC = 1 << 2,   /* counting begins by itself, at the next exec of `pid`; a
+                                         reading may be invalid until then */
 };
 
 /* Events to count together, on one thread or CPU. It lives until `open` returns; the events live
