@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { LEAST_THREADS = 2, MOST_THREADS = 32768 };
@@ -106,7 +107,8 @@ static int open_account(const struct tally_request *request, struct engine_view 
 int engine_open(const struct engine *engine, const struct tally_request *request, bool needs_caches,
                 struct engine_view *view, struct tally_error *error)
 {
-    *view = (struct engine_view){.channel = -1, .needs_caches = needs_caches};
+    *view =
+        (struct engine_view){.channel = -1, .child = request->pid, .needs_caches = needs_caches};
     if (request->pid < 0 || request->cpu >= 0) {
         tally_describe(error, TALLY_ERROR_UNSUPPORTED, "%s counts programs, not CPUs",
                        engine->component);
@@ -144,13 +146,24 @@ uint64_t engine_total(const struct engine_view *view, unsigned counter)
     return view->account->counts[0][counter] + view->account->counts[1][counter];
 }
 
+static bool has_ended(int32_t child)
+{
+    int saved = errno;
+    siginfo_t status = {0};
+    bool is_ours = waitid(P_PID, (id_t)child, &status, WEXITED | WNOHANG | WNOWAIT) == 0;
+    bool ended = is_ours ? status.si_pid != 0 : kill(child, 0) != 0;
+    errno = saved;
+    return ended;
+}
+
 struct tally_reading engine_update(const struct engine_view *view)
 {
     struct tally_reading shared = {0};
     engine_request(REQUEST_MACHINE, 0, 0, 0, 0);
     shared.gaps = (uint32_t)engine_total(view, COUNT_UNKNOWN_INSTRUCTIONS);
     if (view->board && !view->board->started) {
-        shared.flags = TALLY_READING_INVALID;
+        /* Zero is a true baseline, but no result. */
+        shared.flags = has_ended(view->child) ? TALLY_READING_INVALID : 0;
         shared.reason = "the command has not started under this component's engine";
     } else if (shared.gaps) {
         shared.reason = "the program has an instruction that the engine cannot run, such as one of "

@@ -20,6 +20,7 @@ struct engine_view {
     const struct engine_account *account;
     struct engine_board *board; /* if they are another process's; then `channel` holds it */
     int channel;
+    int32_t child;
     bool needs_caches;
 };
 
