@@ -161,8 +161,8 @@ bool place(const Pmu &pmu, const std::vector<Code> &codes, size_t next, uint64_t
     for (int counter = 62; counter >= 0; counter--) {
         const uint64_t needed = bit(counter) * (pair ? 3 : 1);
         counters[next] = counter;
-        if ((permitted & bit(counter)) != 0 && (used | needed, counters, tried) & needed) == 0 &&
-            place(pmu, codes, next + 1, used | needed, counters))
+        if ((permitted & bit(counter)) != 0 && (used & needed) == 0 &&
+            place(pmu, codes, next + 1, used | needed, counters, tried))
             return true;
     }
     return false;
