@@ -39,7 +39,7 @@ static void blocked(size_t n, const double *a, const double *b, double *c)
 int main(int argc, char **argv)
 {
     const char *way = argc > 1 ? argv[1] : "naive";
-    size_t n = argc > 2 ? strtoul(argv[2], NULL, 10) : 256;
+    size_t n = argc > 2 ? strtoul(argv[2], NULL, 10) : 160;
     void (*multiply)(size_t, const double *, const double *, double *) =
         strcmp(way, "naive") == 0     ? naive
         : strcmp(way, "swapped") == 0 ? swapped
