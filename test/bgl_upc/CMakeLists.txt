@@ -1,0 +1,22 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  return()
+endif()
+
+tally_add_test(bgl_upc_command SOURCES command_test.cpp)
+tally_add_test(bgl_upc_inside SOURCES inside_test.cpp LIBRARIES sim_kernels)
+tally_add_test(bgl_upc_plan SOURCES plan_test.cpp LABELS asan)
+foreach(suite command inside plan)
+  add_dependencies(bgl_upc_${suite}_test component_bgl_upc tally_command)
+endforeach()
+add_dependencies(bgl_upc_command_test sim_workload)
+
+if(TARGET bgl_upc_pmpi AND NOT TALLY_SANITIZE)
+  find_package(MPI REQUIRED QUIET COMPONENTS C)
+  add_executable(bgl_upc_job job.c)
+  target_link_libraries(bgl_upc_job PRIVATE tally tally_options MPI::MPI_C)
+  set_target_properties(bgl_upc_job PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  add_dependencies(bgl_upc_command_test bgl_upc_job)
+  list(GET MPI_C_LIBRARIES 0 library)
+  set_source_files_properties(command_test.cpp PROPERTIES COMPILE_DEFINITIONS
+    "MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";MPI_LIBRARY=\"${library}\"")
+endif()
