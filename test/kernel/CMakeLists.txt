@@ -6,3 +6,4 @@ target_link_libraries(simulated_kernel PRIVATE tally_warnings ${CMAKE_DL_LIBS} I
 target_compile_options(simulated_kernel PRIVATE -O0 -g0)
 target_compile_definitions(simulated_kernel PRIVATE LIBRARY_PATH="$<TARGET_FILE:simulated_kernel>")
 
+tally_add_test(kernel SOURCES contract_test.cpp perf_event_test.cpp LIBRARIES simulated_kernel)

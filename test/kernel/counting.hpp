@@ -1,8 +1,8 @@
 // Sets of the C API, with a context of their own, so that each sees the machine booted last.
 #pragma once
 
-#include <gtest/gtest.h>
-#include <stdexcept>
+#include "support/common.hpp"
+
 #include <tally/tally.h>
 
 struct Settings {
@@ -12,26 +12,63 @@ struct Settings {
     std::string vendor_events;
 };
 
-class Counting
+class Context
 {
 public:
-    // A refusal is no exception: it leaves `set` null, and its cause in `error`.
-    explicit Counting(const std::string &events, const Settings &settings = {})
+    explicit Context(const Settings &settings = {})
     {
         const char *presets[] = {or_null(settings.presets), nullptr};
         const char *catalogues[] = {or_null(settings.vendor_events), nullptr};
         const tally_config config{sizeof config, presets, nullptr,
                                   catalogues,    nullptr, or_null(settings.sysroot)};
         context = tally_context_create(&config, &error);
-        const tally_options options{sizeof options, context, settings.flags};
-        if (context)
-            set = tally_open(events.c_str(), &options, &error);
+        require(context != nullptr);
+        options = {sizeof options, context, settings.flags};
     }
-    ~Counting()
+    ~Context() { tally_context_destroy(context); }
+    Context(const Context &) = delete;
+    Context &operator=(const Context &) = delete;
+
+    // The message and the remedy of the last error.
+    std::string refusal() const { return std::string(error.message) + "\n" + error.remedy; }
+
+    // What a component found, or else why it is not ready.
+    std::string describe(const char *component)
     {
-        tally_close(set);
-        tally_context_destroy(context);
+        const tally_component_info *info = tally_component_load(context, component, &error);
+        require(info != nullptr);
+        if (info->error)
+            error = *info->error;
+        return info->error ? refusal() : info->detail;
     }
+
+    tally_context *context = nullptr;
+    tally_options options{};
+    tally_error error{};
+
+protected:
+    void require(bool succeeded) const
+    {
+        if (!succeeded)
+            throw std::runtime_error(error.message);
+    }
+
+private:
+    static const char *or_null(const std::string &text)
+    {
+        return text.empty() ? nullptr : text.c_str();
+    }
+};
+
+class Counting : public Context
+{
+public:
+    // A refusal is no exception: it leaves `set` null, and its cause in `error`.
+    explicit Counting(const std::string &events, const Settings &settings = {})
+        : Context(settings), set(tally_open(events.c_str(), &options, &error))
+    {
+    }
+    ~Counting() { tally_close(set); }
     Counting(const Counting &) = delete;
     Counting &operator=(const Counting &) = delete;
 
@@ -60,30 +97,13 @@ public:
         return values();
     }
 
-    // The message and the remedy.
-    std::string refusal() const
-    {
-        return set ? "(it opened)" : std::string(error.message) + "\n" + error.remedy;
-    }
-
-    tally_context *context = nullptr;
-    tally_set *set = nullptr;
-    tally_error error{};
+    tally_set *set;
 
 private:
-    static const char *or_null(const std::string &text)
-    {
-        return text.empty() ? nullptr : text.c_str();
-    }
     size_t size() const
     {
         require(set != nullptr);
         return tally_plan_event_count(tally_set_plan(set));
-    }
-    void require(bool succeeded) const
-    {
-        if (!succeeded)
-            throw std::runtime_error(error.message);
     }
 };
 
@@ -100,3 +120,16 @@ inline Counts exact(const std::vector<tally_value> &values)
     }
     return counts;
 }
+
+// Sets an environment variable while it lives.
+class Variable
+{
+public:
+    Variable(const char *name_, const char *value) : name(name_) { setenv(name, value, 1); }
+    ~Variable() { unsetenv(name); }
+    Variable(const Variable &) = delete;
+    Variable &operator=(const Variable &) = delete;
+
+private:
+    const char *name;
+};

@@ -23,7 +23,6 @@ void on_fault(int signal, siginfo_t * /*info*/, [[maybe_unused]] void *context)
 {
 #ifdef __x86_64__
     greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto *instruction = reinterpret_cast<const char *>(registers[REG_RIP]);
     System &system = *booted;
     const Guard guard(system.lock);

@@ -86,7 +86,7 @@ mode_t mode_of(int flags, va_list arguments)
 
 } // namespace
 
-// NOLINTBEGIN(cert-dcl50-cpp,readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc reserves its names
 extern "C" {
 
 __attribute__((no_sanitize("address"))) long syscall(long number, ...) noexcept
@@ -216,4 +216,4 @@ int __open_2(const char *path, int flags)
     return open(path, flags);
 }
 }
-// NOLINTEND(cert-dcl50-cpp,readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

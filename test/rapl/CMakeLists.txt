@@ -1,0 +1,1 @@
+tally_add_test(rapl SOURCES rapl_test.cpp LABELS asan tsan LIBRARIES simulated_kernel)
