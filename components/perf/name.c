@@ -63,7 +63,9 @@ static bool is_modifier(const char *word, bool may_be_mask)
     /* Some of Intel's names are like OFFCORE_RESPONSE:request=A:response=B. */
     if (strncasecmp(word, "request=", 8) == 0 || strncasecmp(word, "response=", 9) == 0)
         return false;
-    if (strchr(word, '=') || is_mode_run(word) || strcasecmp(word, "strict") == 0)
+    /* perf's p, pp and ppp are taken as modifiers only to be refused as such. */
+    if (strchr(word, '=') || is_mode_run(word) || strcasecmp(word, "strict") == 0 ||
+        !word[strspn(word, "p")])
         return true;
     return !may_be_mask && word[0] && !word[1] && strchr("eitEIT", word[0]);
 }
@@ -105,7 +107,11 @@ static int parse_parts(struct perf_name *name, char *text, struct tally_error *e
         name->parts[name->part_count].pmu = strsep(&text, "/");
         name->parts[name->part_count++].terms = strsep(&text, "/");
         if (!text)
-            return fail_syntax("its terms need a closing slash, as in cpu/event=0x3c/", error);
+            return tally_fail(error,
+                              strchr(name->parts[name->part_count - 1].terms, '=')
+                                  ? TALLY_ERROR_MODIFIER
+                                  : TALLY_ERROR_UNKNOWN_EVENT,
+                              "its terms need a closing slash, as in cpu/event=0x3c/");
         if (*text != '+')
             break;
     }
