@@ -42,6 +42,7 @@ function(tally_place target directory)
   file(RELATIVE_PATH to_lib /${directory} /lib)
   target_link_libraries(${target} PRIVATE tally_options)
   set_target_properties(${target} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory})
   get_target_property(libraries ${target} LINK_LIBRARIES)

@@ -7,6 +7,10 @@ enum { MOST_LINES_IN_A_CELL = 64 };
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
 
+/* A cell of only these needs no trimming or unquoting. */
+static const bool is_plain[256] = {['0' ... ':'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+                                   ['_'] = true,         ['.'] = true,         ['-'] = true};
+
 static bool is_blank(char letter)
 {
     return letter == ' ' || letter == '\t' || letter == '\r';
@@ -46,6 +50,13 @@ static bool has_odd_quotes(const char *start, const char *end)
     return odd;
 }
 
+/* The commonest rows, told in a few instructions: at start-up there are hundreds. */
+static bool plainly_starts_a_row(const char *line)
+{
+    return line[0] == 'P' ? line[1] == 'R' && strncmp(line, "PRESET,", 7) == 0
+                          : line[0] == '#' || (line[0] == 'E' && strncmp(line, "EVENT,", 6) == 0);
+}
+
 static bool starts_a_row(const char *line)
 {
     static const char *const keywords[] = {"CPU", "PRESET", "EVENT", "METRIC", "GROUP", NULL};
@@ -79,10 +90,13 @@ static char *join_lines(struct csv_file *file, char *end)
 static char find_separator(char *row)
 {
     char *at = row;
-    if (*at == '"')
-        at = strchrnul(at + 1, '"');
-    while (*at && *at != ',' && *at != ';' && *at != '\t')
+    while (*at >= 'A')
         at++;
+    if (*at == ',')
+        return ',';
+    if (*row == '"')
+        at = strchrnul(row + 1, '"');
+    at += strcspn(at, ",;\t");
     char after = *skip_blanks(at, '\0');
     if (after == ',' || after == ';')
         return after;
@@ -130,7 +144,7 @@ bool csv_next_row(struct csv_file *file, struct csv_row *row)
         while (start < end && is_filler(*start))
             start++;
         bool is_comment = start[*start == '"'] == '#';
-        if (!is_comment && has_odd_quotes(start, end))
+        if (!is_comment && *end && !plainly_starts_a_row(end + 1) && has_odd_quotes(start, end))
             end = join_lines(file, end);
         file->rest = *end ? end + 1 : end;
         while (end > start && is_filler(end[-1]))
@@ -174,7 +188,16 @@ char *csv_cell(struct csv_row *row)
 {
     if (!row->rest)
         return NULL;
-    char *start = skip_blanks(row->rest, row->separator);
+    char *start = row->rest;
+    char *end = start;
+    while (is_plain[(unsigned char)*end])
+        end++;
+    if (*end == row->separator) {
+        *end = '\0';
+        row->rest = end + 1;
+        return start;
+    }
+    start = skip_blanks(start, row->separator);
     if (*start != '"')
         return finish_cell(row, start, find_cell_end(start, row->separator));
     char *after = unquote(start);

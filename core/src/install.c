@@ -6,16 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char library[PATH_MAX];
-static char prefix[PATH_MAX];
+/* The path of the library, then that of the prefix: so that both are on one page. */
+static char paths[2 * PATH_MAX];
+static char *prefix = paths;
 
 /* At load, before the program can change directory under a relative path. */
 __attribute__((constructor)) static void find_install(void)
 {
     Dl_info self;
-    if (!dladdr(library, &self) || !realpath(self.dli_fname, library))
-        library[0] = '\0';
-    (void)path_join(prefix, "", library);
+    if (!dladdr(paths, &self) || !realpath(self.dli_fname, paths))
+        paths[0] = '\0';
+    prefix = paths + strlen(paths) + 1;
+    (void)path_join(prefix, "", paths);
     for (int level = 0; level < 2; level++) {
         char *slash = strrchr(prefix, '/');
         if (slash)
@@ -30,7 +32,7 @@ const char *install_prefix(void)
 
 const char *install_library(void)
 {
-    return library;
+    return paths;
 }
 
 const char *tally_version(void)

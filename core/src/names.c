@@ -19,7 +19,9 @@ bool name_matches(const char *name, const char *text, size_t length)
 
 bool name_equals(const char *one, const char *other)
 {
-    return name_fold(*one) == name_fold(*other) && name_matches(one, other, strlen(other));
+    if (name_fold(*one) != name_fold(*other))
+        return false;
+    return strcmp(one, other) == 0 || name_matches(one, other, strlen(other));
 }
 
 bool name_is_among(const char *name, const char *const *names)
@@ -51,13 +53,32 @@ size_t name_list_span(const char *list)
     return (size_t)(end - list);
 }
 
-/* FNV-1a */
+/* Folds eight letters at once: each '.' becomes ':', and then all get the bit of lower case. */
+static uint64_t mix(uint64_t hash, uint64_t letters)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t others = letters ^ (ones * '.');
+    uint64_t dots = ~(((others & ones * 0x7f) + ones * 0x7f) | others) >> 7 & ones;
+    hash = (hash ^ ((letters ^ dots * ('.' ^ ':')) | ones * 0x20)) * 0x9e3779b97f4a7c15;
+    return hash ^ (hash >> 32);
+}
+
 static uint64_t hash_name(const char *name, size_t length)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t at = 0; at < length; at++)
-        hash = (hash ^ name_fold(name[at])) * 0x100000001b3;
-    return hash ^ (hash >> 32);
+    uint64_t hash = length;
+    uint64_t letters = 0;
+    if (length < sizeof letters) {
+        for (size_t at = 0; at < length; at++)
+            letters = letters << 8 | (unsigned char)name[at];
+        return mix(mix(hash, letters), 0);
+    }
+    const char *last = name + length - sizeof letters;
+    for (; name < last; name += sizeof letters) {
+        memcpy(&letters, name, sizeof letters);
+        hash = mix(hash, letters);
+    }
+    memcpy(&letters, last, sizeof letters);
+    return mix(mix(hash, letters), 0);
 }
 
 /* With no name, finds a free slot. */

@@ -161,7 +161,9 @@ int preset_file_read(struct presets *presets, struct preset_file file, struct ta
         if (!first || *first == '#')
             continue;
         size_t keyword = 0;
-        while (keyword < KEYWORD_COUNT && !name_equals(first, keywords[keyword]))
+        unsigned char initial = name_fold(*first);
+        while (keyword < KEYWORD_COUNT && (initial != (unsigned char)*keywords[keyword] ||
+                                           !name_equals(first, keywords[keyword])))
             keyword++;
         title = row;
         title_word = first;

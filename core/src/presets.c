@@ -10,23 +10,26 @@
 static const char SHIPPED_DIRECTORY[] = "etc/tally/presets";
 static const char TAG_PREFIX[] = "for-";
 
-static bool is_for_a_tag(const char *path)
+enum { FOR_ALL = 0, FOR_ANOTHER = -1 };
+
+/* FOR_ALL, FOR_ANOTHER, or for a file named after one of the tags, the higher the more specific. */
+static int specificity(const struct presets *presets, const char *name)
 {
-    return strncmp(path_base(path), TAG_PREFIX, strlen(TAG_PREFIX)) == 0 &&
-           path_has_suffix(path, ".csv");
+    if (strncmp(name, TAG_PREFIX, strlen(TAG_PREFIX)) != 0 || !path_has_suffix(name, ".csv"))
+        return FOR_ALL;
+    name += strlen(TAG_PREFIX);
+    size_t length = strlen(name) - strlen(".csv");
+    for (size_t tag = 0; tag < presets->tags.count; tag++)
+        if (name_matches(presets->tags.items[tag], name, length))
+            return (int)(presets->tags.count - tag);
+    return FOR_ANOTHER;
 }
 
-static bool is_for(const char *path, const char *tag)
-{
-    const char *name = path_base(path) + strlen(TAG_PREFIX);
-    return is_for_a_tag(path) && name_matches(tag, name, strlen(name) - strlen(".csv"));
-}
-
-static bool is_owned(const struct tally_context *context, const char *path)
+static bool is_owned(const struct tally_context *context, const char *name)
 {
     for (size_t index = 0; index < context->components.count; index++) {
         const struct component *component = context->components.items[index];
-        if (component->presets && strcmp(component->presets, path_base(path)) == 0)
+        if (component->presets && strcmp(component->presets, name) == 0)
             return true;
     }
     return false;
@@ -56,34 +59,41 @@ static int read_owned_files(struct presets *presets, bool overriding, struct tal
         struct component *owner = components->items[index];
         if (!owner->presets || (presets->scope && presets->scope != owner))
             continue;
-        bool has_tag = false;
-        for (size_t tag = 0; tag < presets->tags.count; tag++)
-            has_tag |= is_for(owner->presets, presets->tags.items[tag]);
-        if (has_tag && owner->info.state == TALLY_COMPONENT_DISABLED)
-            continue;
-        if (presets->scope || has_tag ? overriding : !overriding && !is_for_a_tag(owner->presets))
+        int rank = specificity(presets, path_base(owner->presets));
+        bool is_for_cpu = rank > FOR_ALL && owner->info.state != TALLY_COMPONENT_DISABLED;
+        if (overriding ? presets->scope || is_for_cpu : !presets->scope && rank == FOR_ALL)
             code = read_owned_file(presets, owner, error);
     }
     return code;
 }
 
+static int keep_shipped_name(const char *name, void *data)
+{
+    struct presets *presets = data;
+    if (specificity(presets, name) == FOR_ANOTHER || !path_has_suffix(name, ".csv") ||
+        is_owned(presets->context, name))
+        return 0;
+    return list_add(&presets->arena, &presets->shipped, arena_string(&presets->arena, name)) ? 0
+                                                                                             : -1;
+}
+
 static int read_shipped_files(struct presets *presets, struct tally_error *error)
 {
-    char directory[PATH_MAX];
-    struct list paths = {0};
-    if (path_join(directory, install_prefix(), SHIPPED_DIRECTORY) ||
-        directory_collect(&presets->arena, directory, ".csv", &paths))
+    char path[PATH_MAX];
+    const char *directory =
+        arena_format(&presets->arena, "%s/%s", install_prefix(), SHIPPED_DIRECTORY);
+    if (!directory)
+        return error_memory(error);
+    if (directory_list("", directory, keep_shipped_name, presets))
         return error_system(error, TALLY_ERROR_FILE, "read presets from", directory);
-
-    /* First those for no tag, then from the least specific tag to the most. */
     int code = TALLY_OK;
-    for (size_t tag = presets->tags.count + 1; tag-- > 0;) {
-        for (size_t index = 0; !code && index < paths.count; index++) {
-            const char *path = paths.items[index];
-            bool is_next = tag == presets->tags.count ? !is_for_a_tag(path)
-                                                      : is_for(path, presets->tags.items[tag]);
-            if (is_next && !is_owned(presets->context, path))
-                code = preset_file_read(presets, (struct preset_file){path, NULL, true}, error);
+    for (int rank = FOR_ALL; rank <= (int)presets->tags.count; rank++) {
+        for (const char *const *name = list_strings(&presets->shipped); !code && *name; name++) {
+            if (specificity(presets, *name) == rank)
+                code =
+                    path_join(path, directory, *name)
+                        ? error_system(error, TALLY_ERROR_FILE, "read", *name)
+                        : preset_file_read(presets, (struct preset_file){path, NULL, true}, error);
         }
     }
     return code;

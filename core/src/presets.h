@@ -60,6 +60,7 @@ struct presets {
     struct component *scope; /* selected, or named by a prefix; NULL for none */
     bool is_lint;            /* every section applies */
     struct list tags;        /* the most specific first */
+    struct list shipped;     /* the names of the shipped files that apply */
     struct name_table names; /* the newest definition of each */
     struct list rows;        /* all definitions, and faulty rows with no name, in order */
 };
