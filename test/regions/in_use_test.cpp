@@ -113,6 +113,50 @@ TEST_F(RegionsInUse, EnergyIsNotMultipliedByTheThreads)
               R"([8,2.5,"socket","exact"])");
 }
 
+// The lines of a page's `sh` blocks.
+std::string commands_of(const std::string &page)
+{
+    std::istringstream lines(read_text(source_path(page)));
+    std::string script;
+    bool is_inside = false;
+    for (std::string line; std::getline(lines, line);) {
+        if (line.rfind("```", 0) == 0)
+            is_inside = line == "```sh";
+        else if (is_inside)
+            script += line + "\n";
+    }
+    return script;
+}
+
+TEST_F(RegionsInUse, TheTutorialGoesAsItSays)
+{
+    const tally_component_info *sim = tally_component_load(nullptr, "sim", nullptr);
+    if (!sim || sim->state != TALLY_COMPONENT_READY)
+        GTEST_SKIP() << "it needs the sim component: " << (sim ? sim->error->message : "");
+    std::filesystem::create_directory(scratch.path("build"));
+    for (const char *name : {"core", "docs"})
+        std::filesystem::create_symlink(source_path(name), scratch.path(name));
+    for (const std::string name : {"bin", "lib"})
+        std::filesystem::create_symlink(build_path(name), scratch.path("build/" + name));
+    Outcome outcome =
+        run({"env", "-C", scratch.path(), "sh", "-ec", commands_of("docs/tutorial.md")});
+    ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_TRUE(contains(outcome.out, "8,192,000"));
+
+    const double cube = 160 * 160 * 160;
+    // Blocked: a and c stream through once for each column of tiles, and b once.
+    const double blocked = (2.0 * 160 / 32 + 1) * 160 * 160 / 8;
+    for (auto [way, least, most] : {std::tuple{"naive", cube, 1.1 * cube},
+                                    {"swapped", cube / 8, 1.1 * cube / 8},
+                                    {"blocked", blocked, 1.5 * blocked}}) {
+        output = scratch.path(std::string("build/") + way + ".json");
+        EXPECT_EQ(number(R"(region("multiply") | event("PAPI_DP_OPS").value)"), 2 * cube);
+        double misses = number(R"(region("multiply") | event("PAPI_L1_DCM").value)");
+        EXPECT_GE(misses, least) << way;
+        EXPECT_LE(misses, most) << way;
+    }
+}
+
 // The simulated kernel lives in this process, so this test has the process's one set-up.
 TEST_F(RegionsInUse, LosingTheCountersMidwayLowersTheCoverage)
 {

@@ -1,0 +1,12 @@
+add_library(faulty_plugin MODULE faulty_plugin.c)
+target_link_libraries(faulty_plugin PRIVATE tally_options Threads::Threads)
+set_target_properties(faulty_plugin PROPERTIES PREFIX "")
+
+tally_add_test(terminal SOURCES terminal_test.cpp LIBRARIES tally_terminal LABELS asan)
+tally_add_test(tools SOURCES commands_test.cpp machine_test.cpp LIBRARIES simulated_kernel)
+tally_add_test(plugin_kit SOURCES plugin_test.cpp package_test.cpp LIBRARIES test_machines)
+tally_add_test(net SOURCES net_test.cpp LABELS asan)
+foreach(suite tools plugin_kit)
+  add_dependencies(${suite}_test faulty_plugin tally_command component_avail plugin_check)
+endforeach()
+add_dependencies(net_test component_net)

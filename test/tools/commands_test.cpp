@@ -1,0 +1,178 @@
+// The frame of `tally`, and the commands that need no particular machine.
+#include "helpers.hpp"
+
+#include <unistd.h>
+
+TEST(Frame, WrongUsageIsStatusTwoAndSaysWhat)
+{
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+        {{}, "Commands:"},
+        {{"presest"}, "did you mean `tally presets`?"},
+        {{"presets", "--jsno"}, "did you mean --json?"},
+        {{"presets", "-z"}, "unknown option -z"},
+        {{"plan", "-e"}, "--events takes an argument"},
+        {{"plan"}, "name events"},
+        {{"explain"}, "name an event"},
+        {{"gather"}, "name one directory"},
+        {{"doctor", "extra"}, "unexpected argument extra"},
+        {{"plugin", "new", "x"}, "tally plugin new NAME DIR"},
+        {{"--json", "presets", "--csv"}, "one of --json and --csv"},
+        {{"\033[2J"}, "unknown command \\x1b[2J"},
+    };
+    for (const auto &[arguments, message] : cases) {
+        Outcome outcome = run_tally(arguments);
+        EXPECT_EQ(outcome.status, 2) << message;
+        EXPECT_EQ(outcome.out, "");
+        EXPECT_TRUE(contains(outcome.err, message));
+    }
+}
+
+TEST(Frame, EveryCommandHasHelpThatFitsTheTerminal)
+{
+    for (const auto &file :
+         std::filesystem::directory_iterator(source_path("utils/tally/commands"))) {
+        std::string name = file.path().stem();
+        Outcome help = run_tally({name, "--help"}, {{"COLUMNS", "80"}});
+        EXPECT_EQ(help.status, 0);
+        EXPECT_TRUE(contains(help.out, "Usage: tally " + name));
+        EXPECT_EQ(run_tally({"help", name}, {{"COLUMNS", "80"}}).out, help.out);
+        std::istringstream lines(help.out);
+        for (std::string line; std::getline(lines, line);)
+            EXPECT_LE(line.size(), 80U) << line;
+    }
+}
+
+TEST(Frame, CommonFlagsGoBeforeOrAfterTheName)
+{
+    Outcome before = run_tally({"--csv", "explain", "page-faults"});
+    EXPECT_EQ(before.out.rfind("name,component,", 0), 0U) << before.err;
+    EXPECT_EQ(run_tally({"explain", "page-faults", "--csv"}).out, before.out);
+}
+
+TEST(Frame, OutputThatIsLostIsAFailure)
+{
+    Outcome outcome = run({"sh", "-c", "\"$0\" --version >/dev/full", build_path("bin/tally")});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, "No space left"));
+}
+
+TEST(Frame, AChildInheritsTheFlagsAsAbsolutePathsThatWin)
+{
+    Scratch scratch;
+    std::string first = scratch.write("first.csv", ""), second = scratch.write("second.csv", "");
+    Outcome outcome = run({"env", "-C", scratch.path(), build_path("bin/tally"), "run", "--presets",
+                           "second.csv", "--", "printenv", "TALLY_PRESETS"},
+                          {{"TALLY_PRESETS", first}});
+    EXPECT_EQ(outcome.out, first + ":" + std::filesystem::canonical(second).string() + "\n");
+}
+
+TEST(Components, OneThatCrashesHangsOrExitsHidesNoOther)
+{
+    Scratch scratch;
+    for (const char *fault : {"crash", "hang", "exit", "print", "absent", "none"})
+        write_manifest(scratch, std::string("x_") + fault, fault, "priority = 90\n");
+    scratch.write("x_off.ini", "[component]\nname = x_off\nenabled = false\n");
+    scratch.write("x_lost.ini", "[component]\nname = x_lost\nabi = 1\nlibrary = lost.so\n");
+    Outcome outcome =
+        run({build_path("bin/component_avail"), "--json", "--plugins", scratch.path()},
+            {{"TALLY_PROBE_SECONDS", "2"}});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(query(outcome, R"([.components[] | select(.name[:2] == "x_") | .name + " " + .state]
+                                | sort | join(", "))"),
+              "x_absent unavailable, x_crash broken, x_exit broken, x_hang broken, x_lost broken, "
+              "x_none ready, x_off disabled, x_print ready");
+    EXPECT_TRUE(contains(outcome.out, "x_crash crashed (Segmentation fault)"));
+    EXPECT_TRUE(contains(outcome.out, "x_hang did not answer within 2 s"));
+    EXPECT_EQ(query(outcome, R"(.components[] | select(.name == "x_absent") | [.reason, .remedy])"),
+              R"(["the device is unplugged","plug it in"])");
+    EXPECT_EQ(query(outcome, R"(.components[] | select(.name == "x_none") | [.events, .reason])"),
+              "[2,null]");
+}
+
+TEST(Listings, GoOnWithoutAPluginThatCrashes)
+{
+    Scratch scratch;
+    scratch.write("bad.csv", "EVENT,BAD_TIME,NOT_DERIVED,nanoseconds\n");
+    write_manifest(scratch, "bad", "crash", "priority = 1\npresets = bad.csv\n");
+    write_manifest(scratch, "good", "none");
+    for (const char *command : {"presets", "groups", "doctor"}) {
+        Outcome outcome = run_tally({command, "--plugins", scratch.path()});
+        EXPECT_EQ(outcome.status, 0) << command;
+        EXPECT_TRUE(contains(outcome.err, "the plugin bad crashed"));
+    }
+    EXPECT_EQ(query(run_tally({"events", "good:::", "--json", "--plugins", scratch.path()}),
+                    "[.events[].name]"),
+              R"(["good:::nanoseconds","good:::microseconds"])");
+}
+
+TEST(Listings, NameTheHost)
+{
+    char host[256] = "";
+    ASSERT_EQ(gethostname(host, sizeof host - 1), 0);
+    for (const char *command : {"components", "presets", "groups", "doctor"})
+        EXPECT_EQ(run_tally({command}).out.rfind(std::string("Host ") + host + ": ", 0), 0U);
+    EXPECT_EQ(query(run_tally({"presets", "--json"}), "[.format, .host]"),
+              std::string("[1,\"") + host + "\"]");
+}
+
+TEST(Presets, AUsersRowsAreListedAsTextWithTheirFaultsWarnedOf)
+{
+    Scratch scratch;
+    write_manifest(scratch, "clock", "none");
+    std::string file = scratch.write(
+        "mine.csv", "EVENT,MINE_TIME,NOT_DERIVED,clock:::nanoseconds,LDESC,\"=1+1, caf\xe9\033\"\n"
+                    "EVENT,MINE_GONE,NOT_DERIVED,clock:::centuries\n"
+                    "METRIC,BROKEN,(N0,clock:::nanoseconds\n");
+    auto presets = [&](std::vector<std::string> words) {
+        words.insert(words.end(),
+                     {"presets", "mine_", "--presets", file, "--plugins", scratch.path()});
+        return run_tally(words);
+    };
+    EXPECT_EQ(query(presets({"--json"}), "[.presets[] | [.name, .available, .reason]]"),
+              R"([["MINE_TIME",true,null]])");
+    EXPECT_TRUE(contains(presets({"--csv"}).out, "\"'=1+1, caf"));
+    Outcome text = presets({});
+    EXPECT_TRUE(contains(text.out, "=1+1, caf\\xe9\\x1b"));
+    EXPECT_TRUE(contains(text.out, "1 of 2 presets are available"));
+    EXPECT_TRUE(contains(text.err, "warning: " + file + ":3: "));
+}
+
+TEST(Explain, GivesTheRowTheFormulaAndEachEncoding)
+{
+    Scratch scratch;
+    std::string file = scratch.write(
+        "mine.csv", "\nMETRIC,SHARE,N0/N1,major-faults,page-faults,NOTE,\"Only a test\"\n");
+    Outcome outcome = run_tally({"explain", "--json", "--presets", file, "SHARE", "page-fualts"});
+    EXPECT_EQ(outcome.status, 1);
+    // PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ and PERF_COUNT_SW_PAGE_FAULTS.
+    EXPECT_EQ(query(outcome, ".events[0] | [.line, .note, .error, (.terms[] | .type, .config)]"),
+              R"([2,"Only a test",null,1,"0x6",1,"0x2"])");
+    EXPECT_EQ(query(outcome, ".events[0].file"), file);
+    EXPECT_TRUE(contains(query(outcome, ".events[1] | .error + .remedy"), "page-faults"));
+    EXPECT_TRUE(contains(run_tally({"explain", "--presets", file, "SHARE"}).out, file + ":2\n"));
+}
+
+TEST(Lint, NamesEachFaultyRowOfEveryFile)
+{
+    Scratch scratch;
+    std::string sound = scratch.write("sound.csv", "EVENT,A,NOT_DERIVED,page-fualts\n");
+    std::string faulty = scratch.write("a:1 b.csv", "METRIC,A,N0+1),page-faults\n"
+                                                    "CPU,some_other_cpu\n"
+                                                    "EVENT,B,DERIVED_ADDD,page-faults\n");
+    Outcome clean = run_tally({"lint", sound});
+    EXPECT_EQ(clean.status, 0);
+    EXPECT_EQ(clean.out + clean.err, "");
+
+    Outcome outcome = run_tally({"lint", scratch.path("missing.csv"), faulty});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, "missing.csv"));
+    EXPECT_TRUE(contains(outcome.out, faulty + ":1: "));
+    EXPECT_TRUE(contains(outcome.out, faulty + ":3: "));
+    EXPECT_EQ(query(run_tally({"lint", "--json", faulty}), "[.faults[] | .file, .line]"),
+              "[\"" + faulty + "\",1,\"" + faulty + "\",3]");
+
+    Outcome resolved = run_tally({"lint", "--resolve", sound});
+    EXPECT_EQ(resolved.status, 1);
+    EXPECT_TRUE(contains(resolved.out, sound + ":1: "));
+    EXPECT_TRUE(contains(resolved.out, "page-faults"));
+}
