@@ -38,9 +38,11 @@ void add_x86(EventTable &table, const json_t *events, const std::string &pmu)
         uint64_t config = (code & 0xff) | code >> 8 << 32 | number(event, "UMask") << 8 |
                           number(event, "EdgeDetect") << 18 | number(event, "Invert") << 23 |
                           number(event, "CounterMask") << 24;
-        // Linux knows the first two fixed counters by their architectural events.
-        if ((config == 0x100 && text(event, "EventName") == "INST_RETIRED.ANY") || config == 0x200)
-            config = config == 0x100 ? 0xc0 : 0x3c;
+        // Linux knows Intel's first two fixed counters by their architectural events.
+        if (text(event, "EventName") == "INST_RETIRED.ANY")
+            config = 0xc0;
+        else if (config == 0x200 && text(event, "Counter").rfind("Fixed", 0) == 0)
+            config = 0x3c;
         config |= number(event, "AnyThread") << 21;
         table[text(event, "EventName")].insert({pmu, config, number(event, "MSRValue")});
     }
