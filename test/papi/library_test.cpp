@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstring>
 #include <numeric>
+#include <set>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -340,6 +341,41 @@ TEST_F(Papi, EveryPresetHasItsNameAndADescription)
         EXPECT_EQ(info.count > 0, PAPI_query_event(code) == PAPI_OK) << info.symbol;
     } while (++count < PAPI_END_idx && PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
     EXPECT_EQ(code, PAPI_REF_CYC);
+}
+
+TEST(PapiEvents, PresetsHaveTheirNamesBeforeInitAndFilesStillApplyAfterIt)
+{
+    char name[PAPI_MAX_STR_LEN];
+    ASSERT_OK(PAPI_event_code_to_name(PAPI_TOT_INS, name));
+    EXPECT_STREQ(name, "PAPI_TOT_INS");
+    int code = PAPI_PRESET_MASK;
+    while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK) {
+    }
+    EXPECT_EQ(code, PAPI_REF_CYC);
+
+    Scratch scratch;
+    Variable file("PAPI_CSV_EVENT_FILE",
+                  scratch.write("table.csv", "PRESET,PAPI_MINE,NOT_DERIVED,page-faults\n"));
+    Session session;
+    ASSERT_OK(PAPI_enum_event(&code, PAPI_PRESET_ENUM_MSC));
+    EXPECT_STREQ(info_of(code).symbol, "PAPI_MINE");
+}
+
+TEST(PapiEvents, AWalkFromTheBareNativeMaskMeetsEveryEvent)
+{
+    for (const char *met_before : {"PAPI_TOT_INS", "page-faults:u", "perf::CPU-MIGRATIONS"}) {
+        Session session;
+        code_of(met_before);
+        std::set<std::string> names;
+        int code = PAPI_NATIVE_MASK;
+        do
+            names.insert(info_of(code).symbol);
+        while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
+        ASSERT_OK(PAPI_enum_cmp_event(&(code = PAPI_NATIVE_MASK), PAPI_ENUM_FIRST, 0));
+        do
+            EXPECT_EQ(names.count(info_of(code).symbol), 1u) << met_before;
+        while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
+    }
 }
 
 TEST(PapiFiles, UserEventsCountAndAMetricIsADouble)

@@ -66,6 +66,8 @@ TEST(PapiTools, AvailHasPapisColumnsAndItsSummaryAddsUp)
     EXPECT_FALSE(contains(out, "PAPI_TOT_INS"));
     out = tool({"papi_avail", "--sysroot", machine_path("spr"), "-e", "PAPI_DP_OPS"}).out;
     EXPECT_TRUE(contains(out, "FP_ARITH_INST_RETIRED"));
+    EXPECT_TRUE(
+        contains(tool({"papi_avail", "-e", "PAPI_BTAC_M"}).err, "cannot count PAPI_BTAC_M"));
     EXPECT_EQ(tool({"papi_avail", "-e", "PAPI_DP_OPZ"}).status, 1);
     EXPECT_EQ(tool({"papi_avail", "--nonsense"}).status, 2);
 }
@@ -81,7 +83,9 @@ TEST(PapiTools, TheMachineAndItsCachesAreDescribedAsDebiansToolsDo)
         std::vector<std::string> found = find_all(outcome.out, "Total size: +(\\d+) KB");
         return std::multiset<std::string>(found.begin(), found.end());
     };
-    EXPECT_EQ(sizes(tool({"papi_mem_info"})), sizes(run({"/usr/bin/papi_mem_info"})));
+    Outcome ours = tool({"papi_mem_info"}), theirs = run({"/usr/bin/papi_mem_info"});
+    EXPECT_EQ(sizes(ours), sizes(theirs));
+    EXPECT_TRUE(contains(ours.out, "L1 Data TLB:") || !contains(theirs.out, "L1 Data TLB:"));
 }
 
 TEST(PapiTools, NativeEventsAndComponentsAreListed)
@@ -143,6 +147,17 @@ TEST(PapiTools, CommandLineRunsFortyMillionFlopsUnderSim)
     outcome = run_tally({"run", "--papi", "--component", "bgl_upc", "--", "papi_avail", "-a"});
     EXPECT_TRUE(contains(outcome.out, "\nPAPI_BGL_OED ")) << outcome.err;
     EXPECT_TRUE(contains(outcome.out, "emulated"));
+}
+
+TEST(PapiTools, DebiansAvailListsBlueGenesPresetsAndNoOther)
+{
+    if (!has_sim() || !fs::exists("/usr/bin/papi_avail"))
+        GTEST_SKIP() << "it needs sim and papi-tools";
+    std::string out =
+        run_tally({"run", "--papi", "--component", "bgl_upc", "--", "/usr/bin/papi_avail", "-a"})
+            .out;
+    EXPECT_EQ(find_all(out, "^(PAPI_)").size(), 15u);
+    EXPECT_FALSE(contains(out, "PAPI_L1_DCM"));
 }
 
 class PapiRegions : public testing::Test

@@ -33,6 +33,12 @@ struct view {
 
 #define PRINT(...) text_print(stdout, STYLE_PLAIN, __VA_ARGS__)
 
+static void explain_if_absent(int code)
+{
+    if (PAPI_query_event(code) != PAPI_OK)
+        complain_of_papi();
+}
+
 static void print_preset(const PAPI_event_info_t *described)
 {
     PAPI_event_info_t info = *described;
@@ -65,6 +71,7 @@ static int print_event(const char *name)
     else
         print_preset(info);
     print_rule('-');
+    explain_if_absent(code);
     return EXIT_SUCCESS;
 }
 
@@ -117,8 +124,8 @@ static void print_summary(const struct view *view)
     const PAPI_component_info_t *component = PAPI_get_component_info(0);
     if (component->disabled)
         PRINT("%s: %s\n\n", component->name, component->disabled_reason);
-    else if (!event_info(PAPI_TOT_INS)->count && !view->available)
-        PRINT("%s\n\n", event_info(PAPI_TOT_INS)->note);
+    else if (!view->available)
+        explain_if_absent(PAPI_TOT_INS);
 }
 
 static int run(struct invocation *call)

@@ -10,6 +10,11 @@ static const struct command_option options[] = {
     {"exclude", 'x', "TEXT", "No events whose names have this text"},
     {"noqual", 0, NULL, "Leave out the unit masks"},
     {"nogroups", 0, NULL, "Has no effect: only POWER has groups"},
+    {"darr", 0, NULL, "Has no effect: this and the next four select events of the Itanium"},
+    {"dear", 0, NULL, "Has no effect"},
+    {"iarr", 0, NULL, "Has no effect"},
+    {"iear", 0, NULL, "Has no effect"},
+    {"opcm", 0, NULL, "Has no effect"},
     {0},
 };
 

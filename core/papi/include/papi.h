@@ -416,7 +416,7 @@ typedef struct event_info {
         char quals[PAPI_MAX_COMP_QUALS][PAPI_2MAX_STR_LEN];
         char quals_descrs[PAPI_MAX_COMP_QUALS][PAPI_2MAX_STR_LEN];
     };
-    char note[PAPI_HUGE_STR_LEN]; /* a caveat, or why it cannot be counted */
+    char note[PAPI_HUGE_STR_LEN]; /* a caveat */
 } PAPI_event_info_t;
 
 int PAPI_event_name_to_code(const char *name, int *code);
@@ -425,7 +425,7 @@ int PAPI_event_name_to_code(const char *name, int *code);
 int PAPI_event_code_to_name(int code, char *name);
 int PAPI_get_event_info(int code, PAPI_event_info_t *info);
 
-/* Whether the event can be counted here, by a trial. */
+/* Whether the event can be counted here, by a trial. If not, PAPI_perror() says why. */
 int PAPI_query_event(int code);
 int PAPI_query_named_event(const char *name);
 

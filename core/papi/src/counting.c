@@ -141,6 +141,8 @@ LONG_WAY perform(int (*operation)(struct papi_set *, long long *), int handle, l
         return result;
     if (!values && operation != reset)
         return papi_fail_null("values");
+    if (set->count == 0 && set->settings.component >= 0)
+        return PAPI_OK;
     if (!set->native && papi_open_set(set, &error) != TALLY_OK)
         return papi_fail_with(&error);
     set->is_busy++;

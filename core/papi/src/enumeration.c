@@ -27,8 +27,13 @@ static struct papi_event *link_event(struct listing *listing, const struct papi_
     if (event && !event->is_linked && IS_NATIVE(event->code)) {
         event->is_linked = true;
         event->component = listed->component;
-        *listing->tail = event;
-        listing->tail = &event->next;
+        /* A walk may start from the bare mask, so the event that has that code leads. */
+        struct papi_event **place =
+            event->code == PAPI_NATIVE_MASK ? &listing->component->first_event : listing->tail;
+        event->next = *place;
+        *place = event;
+        if (!event->next)
+            listing->tail = &event->next;
     }
     return event;
 }
@@ -133,7 +138,10 @@ static int next_native(int *code, int modifier, int index)
     struct tally_error error;
     const struct papi_event *event = papi_event_of_code(*code, &error), *next = NULL;
     bool wants_masks = modifier == PAPI_NTV_ENUM_UMASKS || modifier == PAPI_NTV_ENUM_UMASK_COMBOS;
-    if (modifier == PAPI_ENUM_FIRST)
+    /* The bare mask is the code of the first name that was met, which need not be listed. */
+    bool is_bare = *code == PAPI_NATIVE_MASK && modifier == PAPI_ENUM_EVENTS && event &&
+                   (!event->is_linked || event->is_mask);
+    if (modifier == PAPI_ENUM_FIRST || is_bare)
         next = component->first_event;
     else if (event && wants_masks)
         next = event->is_mask ? event->next : event->first_mask;
@@ -170,11 +178,11 @@ static int next_defined(int *code, int modifier)
 
 int PAPI_enum_cmp_event(int *code, int modifier, int component)
 {
-    int result = papi_require_init();
-    if (result != PAPI_OK)
-        return result;
     if (!code)
         return papi_fail_null("code");
+    int result = IS_PRESET(*code) ? PAPI_OK : papi_require_init();
+    if (result != PAPI_OK)
+        return result;
     if (IS_NATIVE(*code))
         return next_native(code, modifier, component);
     if (*code & PAPI_PRESET_MASK)

@@ -7,10 +7,13 @@
 static int look_up(int code, const struct papi_event **event)
 {
     struct tally_error error;
-    int result = papi_require_init();
+    int result = IS_PRESET(code) ? PAPI_OK : papi_require_init();
     if (result != PAPI_OK)
         return result;
     *event = papi_event_of_code(code, &error);
+    /* Programs for PAPI 5 take the bare mask for the first native event. */
+    if (!*event && code == PAPI_NATIVE_MASK && PAPI_enum_event(&code, PAPI_ENUM_FIRST) == PAPI_OK)
+        *event = papi_event_of_code(code, &error);
     if (*event)
         return PAPI_OK;
     result = papi_deny(&error);
@@ -147,15 +150,12 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
     PAPI_COPY(info->long_descr, definition ? definition->description : event->description);
 
     /* A preset with terms is one that counts here, so it is tried. */
-    struct tally_error error;
-    struct tally_plan *plan = tally_plan_create(event->spelling, &options, &error);
+    struct tally_plan *plan = tally_plan_create(event->spelling, &options, NULL);
     if (plan)
         describe_value(event, tally_plan_event(plan, 0), info);
     if (!IS_NATIVE(code))
         PAPI_COPY(info->derived, "NOT_DERIVED");
-    if (!plan || (!IS_NATIVE(code) && tally_plan_check(plan, &options, &error) != TALLY_OK))
-        papi_explain(&error, info->note, sizeof info->note);
-    else if (!IS_NATIVE(code))
+    if (plan && !IS_NATIVE(code) && tally_plan_check(plan, &options, NULL) == TALLY_OK)
         describe_terms(definition, plan, info);
     tally_plan_destroy(plan);
 

@@ -120,6 +120,7 @@ static int number_definition(const struct tally_definition *definition, void *da
         return 0;
     if (definition->kind != TALLY_DEFINITION_PRESET || *spare == PAPI_MAX_PRESET_EVENTS)
         return !append(&user_events, PAPI_UE_MASK, &event);
+    event.classes = PAPI_PRESET_BIT_MSC; /* PAPI's papi_avail hides a preset of no class */
     presets[*spare] = create_event(&event, PAPI_PRESET_MASK | *spare);
     return !presets[(*spare)++];
 }

@@ -78,6 +78,35 @@ static void add_tlb(PAPI_mh_info_t *memory, unsigned number, PAPI_mh_tlb_info_t 
     }
 }
 
+/* Leaf 2, up to Cascade Lake: each byte is a descriptor. These are the TLBs since Nehalem. */
+static void read_older_intel_tlbs(PAPI_mh_info_t *memory)
+{
+    enum { CODE = PAPI_MH_TYPE_INST, DATA = PAPI_MH_TYPE_DATA, BOTH = PAPI_MH_TYPE_UNIFIED };
+    enum { SMALL = 4 << 10, LARGE = 2 << 20, HUGE = 1 << 30, FULL = SHRT_MAX };
+    static const struct {
+        unsigned char descriptor, level;
+        PAPI_mh_tlb_info_t tlb;
+    } known[] = {
+        {0x03, 1, {DATA, 64, SMALL, 4}},   {0x55, 1, {CODE, 7, LARGE, FULL}},
+        {0x5a, 1, {DATA, 32, LARGE, 4}},   {0x61, 1, {CODE, 48, SMALL, FULL}},
+        {0x63, 1, {DATA, 32, LARGE, 4}},   {0x63, 1, {DATA, 4, HUGE, 4}},
+        {0x6a, 1, {DATA, 64, SMALL, 8}},   {0x6b, 2, {DATA, 256, SMALL, 8}},
+        {0x6c, 2, {DATA, 128, LARGE, 8}},  {0x6d, 2, {DATA, 16, HUGE, FULL}},
+        {0x76, 1, {CODE, 8, LARGE, FULL}}, {0xb0, 1, {CODE, 128, SMALL, 4}},
+        {0xb2, 1, {CODE, 64, SMALL, 4}},   {0xb5, 1, {CODE, 64, SMALL, 8}},
+        {0xb6, 1, {CODE, 128, SMALL, 8}},  {0xc1, 2, {BOTH, 1024, SMALL, 8}},
+        {0xc3, 2, {BOTH, 1536, SMALL, 6}}, {0xca, 2, {BOTH, 512, SMALL, 4}},
+    };
+    unsigned words[4] = {0};
+    __get_cpuid(2, &words[0], &words[1], &words[2], &words[3]);
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        for (int byte = 1; byte < 16;
+             byte++) /* the first is none, nor is a word with its top bit */
+            if (!(words[byte / 4] >> 31) &&
+                (words[byte / 4] >> byte % 4 * 8 & 0xff) == known[i].descriptor)
+                add_tlb(memory, known[i].level, known[i].tlb);
+}
+
 /* Leaf 0x18. A TLB for several page sizes is listed with its smallest. */
 static void read_intel_tlbs(PAPI_mh_info_t *memory)
 {
@@ -117,10 +146,13 @@ static void ask_cpu(PAPI_hw_info_t *info)
         read_amd_tlbs(&info->mem_hierarchy);
     else
         read_intel_tlbs(&info->mem_hierarchy);
+    if (info->vendor == PAPI_VENDOR_INTEL && !info->mem_hierarchy.level[0].tlb[0].type)
+        read_older_intel_tlbs(&info->mem_hierarchy);
     if (info->virtualized) {
-        unsigned leaves, name[3];
-        __cpuid(0x40000000, leaves, name[0], name[1], name[2]);
-        memcpy(info->virtual_vendor_string, name, sizeof name);
+        unsigned last_leaf, name[3];
+        __cpuid(0x40000000, last_leaf, name[0], name[1], name[2]);
+        if (last_leaf >> 16 == 0x4000) /* an emulator answers with another leaf */
+            memcpy(info->virtual_vendor_string, name, sizeof name);
     }
 }
 #else

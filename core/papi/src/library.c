@@ -147,6 +147,8 @@ static int initialise(void)
     static bool follows_forks;
 
     /* One made earlier knows nothing of the components and files that were named since. */
+    if (context)
+        papi_release_events();
     drop_context();
     if (!papi_context())
         return PAPI_ESYS;
