@@ -242,13 +242,33 @@ TEST(PapiSources, NamesOfPapi5To72CompileAndA71BinaryRuns)
             int code = PAPI_PRESET_MASK, version = PAPI_library_init(PAPI_VERSION_NUMBER(7, 1, 0, 0));
             caddr_t text = PAPI_get_executable_info()->address_info.text_start;
             if (!text || PAPI_num_counters() < 0 || PAPI_enum_event(&code, PAPI_PRESET_ENUM_CPU) ||
-                PAPI_get_event_info(code, &info))
+                PAPI_get_event_info(code, &info) == PAPI_PARTIAL ||
+                PAPI_get_component_info(0)->partially_disabled)
                 return 1;
             printf("%x %x %s %d", version, PAPI_get_opt(PAPI_LIB_VERSION, NULL), info.symbol, info.num_quals);
             return 0;
         })",
                       prefix("lib/libpapi.so.7.1"));
     EXPECT_EQ(outcome.out, "7010000 7010000 PAPI_L1_ICM 0") << outcome.err;
+}
+
+TEST(PapiSources, RunReplacesALibraryInTheRpathOrSaysThatItCannot)
+{
+    Scratch scratch;
+    scratch.write("other.c", "int PAPI_is_initialized(void) { return 9; }");
+    scratch.write("a.c",
+                  "int PAPI_is_initialized(void); int main() { return PAPI_is_initialized(); }");
+    auto run_with = [&](const std::string &library) {
+        shell("cd " + scratch.path() +
+                  " && gcc -shared other.c -Wl,-soname,$L -o $L && "
+                  "gcc a.c $L -Wl,--disable-new-dtags,-rpath,$PWD",
+              {{"L", library}});
+        return run_tally({"run", "--papi", "--", scratch.path() + "/a.out"});
+    };
+    EXPECT_EQ(run_with("libpapi.so.7.1").status, 0);
+    Outcome outcome = run_with("libpapi.so.7.2");
+    EXPECT_EQ(outcome.status, 9);
+    EXPECT_TRUE(contains(outcome.err, "libpapi.so.7.2 is not replaced"));
 }
 
 TEST(PapiSources, FortranCountsWithEachIncludeFile)

@@ -25,5 +25,11 @@ __attribute__((visibility("default"))) char *la_objsearch(const char *name, uint
         return (char *)name;
     int directory_length = (int)(basename(self.dli_fname) - self.dli_fname);
     int length = snprintf(path, sizeof path, "%.*s%s", directory_length, self.dli_fname, file);
-    return length < PATH_MAX && access(path, R_OK) == 0 ? path : (char *)name;
+    if (length < PATH_MAX && access(path, R_OK) == 0)
+        return path;
+    dprintf(STDERR_FILENO,
+            "tally: %s is not replaced: Tally has PAPI 7.0 and 7.1\n"
+            "  rebuild the program with the libpapi in %.*s\n",
+            file, directory_length, self.dli_fname);
+    return (char *)name;
 }

@@ -60,6 +60,7 @@ extern "C" {
 #define PAPI_EDELAY_INIT (-26)
 #define PAPI_EMULPASS (-27)
 #define PAPI_NUM_ERRORS 28
+#define PAPI_PARTIAL (-28) /* of PAPI 7.2; never returned */
 
 /* ---- Constants ---- */
 
@@ -272,8 +273,11 @@ typedef struct _papi_component_option {
     char version[PAPI_MIN_STR_LEN];
     char support_version[PAPI_MIN_STR_LEN];
     char kernel_version[PAPI_MIN_STR_LEN];
-    char disabled_reason[PAPI_HUGE_STR_LEN]; /* the cause and the remedy */
-    int disabled;                            /* 0, or an error code */
+    __extension__ union {
+        char disabled_reason[PAPI_HUGE_STR_LEN]; /* the cause and the remedy */
+        char partially_disabled_reason[PAPI_HUGE_STR_LEN];
+    };
+    int disabled; /* 0, or an error code */
     int initialized;
     int CmpIdx;
     int num_cntrs;
@@ -287,7 +291,10 @@ typedef struct _papi_component_option {
     int hardware_intr_sig;
     int component_type;
     char *pmu_names[PAPI_PMU_MAX];
-    int reserved[8];
+    __extension__ union {
+        int reserved[8];
+        int partially_disabled; /* of PAPI 7.2; always 0 */
+    };
     unsigned int hardware_intr : 1; /* overflow needs no timer */
     unsigned int precise_intr : 1;
     unsigned int posix1b_timers : 1;
