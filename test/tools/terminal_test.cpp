@@ -5,12 +5,15 @@ extern "C" {
 #include "terminal/table.h"
 }
 
+#include <clocale>
 #include <cmath>
 #include <pty.h>
 #include <unistd.h>
 
 namespace
 {
+
+[[maybe_unused]] const char *const utf8 = setlocale(LC_CTYPE, "C.UTF-8");
 
 std::string written(const std::function<void(FILE *)> &write)
 {

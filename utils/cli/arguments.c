@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
+#include <locale.h>
 #include <string.h>
 
 enum { MOST_NAMES = 64, FIRST_LONG = 256, GO_ON = -1 };
@@ -218,6 +219,7 @@ static int parse_and_run(struct parser *parser, const struct command *const *com
 int run_command_line(const struct command *const *commands, const struct command *only, int argc,
                      char **argv)
 {
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
     /* Whole lines, so that the messages of a job's ranks do not mingle. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     size_t room = 1;

@@ -1,7 +1,6 @@
 #include "terminal/text.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -19,11 +18,6 @@ struct character {
     size_t width;
     bool printable;
 };
-
-__attribute__((constructor)) static void read_text_as_utf8(void)
-{
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
-}
 
 static struct character first_character(const char *text, size_t length)
 {

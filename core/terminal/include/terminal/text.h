@@ -1,4 +1,5 @@
-/* Text for people: harmless, coloured on a terminal, wrapped to its width, with grouped digits. */
+/* Text for people: harmless, coloured on a terminal, wrapped to its width, with grouped digits.
+ * The caller's LC_CTYPE must be UTF-8. */
 #ifndef TERMINAL_TEXT_H
 #define TERMINAL_TEXT_H
 
