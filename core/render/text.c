@@ -36,8 +36,11 @@ static int print_caveats(FILE *stream, const json_t *document, const json_t *cav
         bool is_note = strcmp(result_text(caveat, "kind"), "note") == 0;
         if (print_owned(stream, is_note ? STYLE_DIM : STYLE_PLAIN, INDENT, render_caveat(caveat)))
             return EXIT_FAILURE;
-        if (!remedy_follows(caveats, i))
-            text_paragraph(stream, STYLE_DIM, 2 * (size_t)INDENT, result_text(caveat, "remedy"));
+        /* Its first line is the likeliest way out; `tally doctor` has the rest. */
+        const char *remedy = result_text(caveat, "remedy");
+        if (!remedy_follows(caveats, i) && print_owned(stream, STYLE_DIM, 2 * (size_t)INDENT,
+                                                       strndup(remedy, strcspn(remedy, "\n"))))
+            return EXIT_FAILURE;
     }
     const json_t *warnings = json_object_get(document, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
@@ -128,14 +131,16 @@ void render_text_interval(FILE *stream, const json_t *interval, const json_t *ev
     if (in_columns)
         fprintf(stream, "%*.3f", TIME_WIDTH, result_number(interval, "time"));
     for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_array_get(events, i);
-        if (!interval_width(value))
+        const char *name = result_text(json_array_get(events, i), "name");
+        int width = interval_width(json_array_get(events, i));
+        if (!width)
             continue;
         if (!in_columns)
             fprintf(stream, "%*.3f", TIME_WIDTH, result_number(interval, "time"));
-        print_interval_value(stream, in_columns ? interval_width(value) : COUNT_WIDTH + 2, value);
+        print_interval_value(stream, in_columns ? width : COUNT_WIDTH + 2,
+                             render_find(json_object_get(interval, "events"), name, i));
         if (!in_columns)
-            text_print(stream, STYLE_PLAIN, "  %s\n", result_text(value, "name"));
+            text_print(stream, STYLE_PLAIN, "  %s\n", name);
     }
     fputc('\n', stream);
 }
