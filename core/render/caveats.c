@@ -207,3 +207,26 @@ char *render_caveat(const json_t *caveat)
                ? NULL
                : line;
 }
+
+json_t *render_notices(const json_t *document)
+{
+    const json_t *warnings = json_object_get(document, "warnings");
+    json_t *notices = json_array();
+    json_t *caveats = render_caveats(document);
+    int failed = !notices || !caveats;
+    for (size_t i = 0; !failed && i < json_array_size(warnings); i++) {
+        const char *text = json_string_value(json_array_get(warnings, i));
+        failed = text && json_array_append_new(notices, json_sprintf("Warning: %s", text));
+    }
+    for (size_t i = 0; !failed && i < json_array_size(caveats); i++) {
+        char *sentence = render_caveat(json_array_get(caveats, i));
+        failed = json_array_append_new(notices, json_string(sentence));
+        free(sentence);
+    }
+    json_decref(caveats);
+    if (failed) {
+        json_decref(notices);
+        return NULL;
+    }
+    return notices;
+}

@@ -38,7 +38,7 @@ void render_csv_heading(FILE *stream)
     cells_end(&row);
 }
 
-static void write_cell(struct cells *row, const json_t *member)
+void render_cell(struct cells *row, const json_t *member)
 {
     if (json_is_integer(member))
         cells_integer(row, json_integer_value(member));
@@ -61,7 +61,7 @@ static void write_row(const struct place *place, const json_t *value, const json
         }
         const json_t *member = json_object_get(sources[columns[i].source], columns[i].key);
         /* A document's "cpu" is the name of the model. */
-        write_cell(&row, columns[i].source == OF_HOLDER && json_is_string(member) ? NULL : member);
+        render_cell(&row, columns[i].source == OF_HOLDER && json_is_string(member) ? NULL : member);
     }
     cells_end(&row);
 }

@@ -35,28 +35,12 @@ static void add_integer(struct grid *grid, const json_t *object, const char *key
         grid_text(grid, "");
 }
 
-/* Rounds down: a value that was not counted throughout never shows 100%. */
-static double coverage_percent(double coverage)
-{
-    return fmin(floor(1000 * coverage + 1e-9) / 10, 99.9);
-}
-
 static struct number_text rate_of(const json_t *value, double seconds)
 {
-    const char *unit = result_text(value, "unit");
-    double rate = result_number(value, "value") / seconds;
-    struct number_text text = {""};
-    if (!has(value, "kind", "count") || !isfinite(rate) ||
-        json_is_true(json_object_get(value, "emulated")))
-        return text;
-    if (strcmp(unit, "ns") == 0) {
-        snprintf(text.text, sizeof text.text, "%.2f CPUs", rate / 1e9);
-        return text;
-    }
-    if (strcmp(unit, "J") == 0)
-        return render_compact(rate, "W");
-    return render_compact(rate,
-                          strcmp(unit, "B") == 0 || strcmp(unit, "bytes") == 0 ? "B/s" : "/s");
+    bool has_rate =
+        has(value, "kind", "count") && !json_is_true(json_object_get(value, "emulated"));
+    return render_rate(has_rate ? result_number(value, "value") / seconds : NAN,
+                       result_text(value, "unit"));
 }
 
 static void add_value_and_unit(struct grid *grid, const json_t *value)
@@ -79,7 +63,7 @@ static void add_remarks(struct grid *grid, const json_t *value)
     char scaled[32] = "", scope[32] = "";
     if (has(value, "status", "scaled"))
         snprintf(scaled, sizeof scaled, ", scaled from %.1f%%",
-                 coverage_percent(result_number(value, "coverage")));
+                 render_coverage(result_number(value, "coverage")));
     if (has(value, "scope", "socket") || has(value, "scope", "node"))
         snprintf(scope, sizeof scope, ", %s-wide", result_text(value, "scope"));
     char text[96];
@@ -184,7 +168,7 @@ static void add_event_cells(struct grid *grid, json_t *columns, const json_t *ev
         grid_cell(grid, has(value, "status", "exact") ? STYLE_PLAIN : STYLE_WARNING, "%s%s",
                   is_scaled ? "~" : "", value ? render_number(value).text : "");
     }
-    add_percent(grid, "", isnan(coverage) ? NAN : coverage_percent(coverage) / 100, 0);
+    add_percent(grid, "", isnan(coverage) ? NAN : render_coverage(coverage) / 100, 0);
 }
 
 void grid_of_parts(struct grid *grid, const json_t *document)

@@ -28,6 +28,24 @@ struct number_text render_compact(double number, const char *unit)
     return result;
 }
 
+struct number_text render_rate(double rate, const char *unit)
+{
+    if (strcmp(unit, "ns") == 0 && isfinite(rate)) {
+        struct number_text text;
+        snprintf(text.text, sizeof text.text, "%.2f CPUs", rate / 1e9);
+        return text;
+    }
+    if (strcmp(unit, "J") == 0)
+        return render_compact(rate, "W");
+    return render_compact(rate,
+                          strcmp(unit, "B") == 0 || strcmp(unit, "bytes") == 0 ? "B/s" : "/s");
+}
+
+double render_coverage(double coverage)
+{
+    return fmin(floor(1000 * coverage + 1e-9) / 10, 99.9);
+}
+
 struct number_text render_number(const json_t *value)
 {
     static const char *const absent[] = {[TALLY_NOT_COUNTED] = "not counted",

@@ -108,10 +108,12 @@ json_t *result_events(const struct tally_plan *plan, const struct tally_value *t
 {
     size_t count = tally_plan_event_count(plan);
     size_t term_count = tally_plan_term_count(plan);
-    struct tally_value *values = calloc(count + term_count + 1, sizeof *values);
-    if (!values)
+    struct tally_value *values = calloc(count + 1, sizeof *values);
+    struct tally_value *named_terms = values ? calloc(term_count + 1, sizeof *named_terms) : NULL;
+    if (!named_terms) {
+        free(values);
         return NULL;
-    struct tally_value *named_terms = values + count;
+    }
     for (size_t i = 0; i < term_count; i++) {
         named_terms[i] = terms[i];
         named_terms[i].event = tally_plan_term(plan, i);
@@ -126,6 +128,7 @@ json_t *result_events(const struct tally_plan *plan, const struct tally_value *t
         }
     }
     free(values);
+    free(named_terms);
     return events;
 }
 

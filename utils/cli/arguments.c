@@ -5,8 +5,8 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <locale.h>
+#include <stdarg.h>
 #include <string.h>
 
 enum { MOST_NAMES = 64, FIRST_LONG = 256, GO_ON = -1 };

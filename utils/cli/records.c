@@ -1,7 +1,6 @@
 #include "cli/records.h"
 
-#include "terminal/cells.h"
-#include "terminal/text.h"
+#include <render/render.h>
 
 json_t *optional_string(const char *text)
 {
@@ -75,12 +74,7 @@ static int print_cell(struct cells *row, const json_t *value)
 {
     if (json_is_array(value))
         return print_array_cell(row, value);
-    if (json_is_integer(value))
-        cells_integer(row, json_integer_value(value));
-    else if (json_is_boolean(value))
-        cells_text(row, json_is_true(value) ? "true" : "false");
-    else
-        cells_text(row, json_string_value(value));
+    render_cell(row, value);
     return EXIT_SUCCESS;
 }
 

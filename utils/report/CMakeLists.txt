@@ -1,3 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(tally_report STATIC ${sources})
-target_link_libraries(tally_report PUBLIC tally_cli tally_render)
+add_library(tally_report STATIC compare.c inputs.c job.c merge.c trace.c walk.c)
+target_link_libraries(tally_report PUBLIC tally_cli)

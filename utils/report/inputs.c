@@ -1,5 +1,6 @@
 #include "report/inputs.h"
 
+#include "report/trace.h"
 #include "terminal/message.h"
 #include "terminal/progress.h"
 
@@ -30,23 +31,23 @@ static int add_file(struct inputs *inputs, char *path)
     return EXIT_SUCCESS;
 }
 
-/* Results may have any name, but logs and pages lie beside them. */
+/* Results may have any name, but logs, pages and traces lie beside them. */
 static bool may_be_result(const char *path)
 {
     static const char opening[] = "{\"format\"";
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return false;
-    const char *extension = strrchr(path, '.');
-    if (extension && strcasecmp(extension, ".json") == 0)
-        return true;
-    char start[sizeof opening] = "";
+    char start[sizeof TRACE_OPENING] = "";
     FILE *stream = fopen(path, "re");
     if (!stream)
         return true;
-    bool matches = fgets(start, sizeof start, stream) && strcmp(start, opening) == 0;
+    (void)!fgets(start, sizeof start, stream);
     fclose(stream);
-    return matches;
+    const char *extension = strrchr(path, '.');
+    if (extension && strcasecmp(extension, ".json") == 0)
+        return strcmp(start, TRACE_OPENING) != 0;
+    return strncmp(start, opening, strlen(opening)) == 0;
 }
 
 static int is_visible(const struct dirent *entry)

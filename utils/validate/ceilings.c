@@ -97,15 +97,14 @@ static int raise_bandwidth(struct worker *workers, size_t count, struct ceilings
     return error;
 }
 
-int measure_ceilings(size_t threads, struct ceilings *ceilings)
+int measure_ceilings(struct ceilings *ceilings)
 {
     cpu_set_t allowed;
-    if (!threads && sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return complain("cannot tell which CPUs to measure: %m");
-    if (!threads)
-        threads = (size_t)CPU_COUNT(&allowed);
+    size_t threads = (size_t)CPU_COUNT(&allowed);
 
-    *ceilings = (struct ceilings){0};
+    *ceilings = (struct ceilings){.threads = threads};
     struct worker *workers = calloc(threads, sizeof *workers);
     int error = workers ? raise_flop_rates(workers, threads, ceilings) : ENOMEM;
     if (!error)

@@ -6,13 +6,14 @@
 
 /* Each is a rate per second, of all threads together. */
 struct ceilings {
+    size_t threads;
     double double_flops; /* with the fastest instruction that the CPU has */
     double single_flops;
     double memory_bytes; /* read in order, from a region that no cache holds */
 };
 
-/* Runs `threads` threads at once, or if that is 0, one for each CPU that this process may use.
- * Takes about a second. Gives 0, or complains and gives EXIT_FAILURE. */
-int measure_ceilings(size_t threads, struct ceilings *ceilings);
+/* Runs a thread for each CPU that this process may use, for about a second.
+ * Gives 0, or complains and gives EXIT_FAILURE. */
+int measure_ceilings(struct ceilings *ceilings);
 
 #endif

@@ -1,0 +1,170 @@
+// `tally stat` on this kernel, with software events.
+#include "results/results.hpp"
+
+#include <csignal>
+
+namespace
+{
+
+namespace fs = std::filesystem;
+
+class Stat : public testing::Test
+{
+protected:
+    Scratch scratch;
+    const std::string tally = build_path("bin/tally");
+    const std::string touch = build_path("test/bin/touch_pages");
+
+    // Runs a script in the scratch directory, with tally and the test programs in its PATH.
+    Outcome shell(const std::string &script)
+    {
+        return run({"env", "-C", scratch.path(), "sh", "-c", script},
+                   {{"PATH", build_path("bin:") + build_path("test/bin:") + getenv("PATH")}});
+    }
+
+    std::string written(const std::string &name) { return read_text(scratch.path(name)); }
+
+    // A package whose counter stands at one joule.
+    std::string add_energy_counter()
+    {
+        const std::string zone = "machine/sys/class/powercap/intel-rapl:0/";
+        scratch.write(zone + "name", "package-0\n");
+        scratch.write(zone + "max_energy_range_uj", "262143328850\n");
+        return scratch.write(zone + "energy_uj", "1000000\n");
+    }
+};
+
+TEST_F(Stat, CountsThePagesOfThreadsAndChildren)
+{
+    auto faults = [&](const char *pages) {
+        return number(
+            run_tally({"stat", "-e", "page-faults", "--json", "--", touch, pages, "3", "2"}).err,
+            R"(event("page-faults").value)");
+    };
+    EXPECT_NEAR(faults("1000") - faults("0"), 5000, 30);
+}
+
+TEST_F(Stat, LeavesStdoutAndTheStatusToTheCommand)
+{
+    Outcome outcome = run_tally({"stat", "--", "sh", "-c", "echo out; exit 7"});
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_EQ(outcome.out, "out\n");
+    EXPECT_TRUE(contains(outcome.err, "task-clock"));
+    EXPECT_EQ(outcome.err.find('\033'), std::string::npos);
+    EXPECT_EQ(run_tally({"stat", "--", "sh", "-c", "kill -SEGV $$"}).status, 128 + SIGSEGV);
+    EXPECT_EQ(run_tally({"stat", "--", "no-such-command"}).status, 127);
+    EXPECT_EQ(run_tally({"stat", "--", scratch.write("plain", "")}).status, 126);
+}
+
+TEST_F(Stat, RefusesBeforeTheCommandStarts)
+{
+    for (auto [arguments, status, words] : {std::tuple{"-e page-fautls", 1, "page-faults"},
+                                            {"-g BRANHC", 1, "BRANCH"},
+                                            {"-o missing/out.json", 1, "missing/out.json"},
+                                            {"-r 0", 2, "--repeat"},
+                                            {"-I 10 --passes", 2, "-I"}}) {
+        Outcome outcome = shell(std::string("tally stat ") + arguments + " -- touch ran");
+        EXPECT_EQ(outcome.status, status) << arguments;
+        EXPECT_TRUE(contains(outcome.err, words));
+        EXPECT_FALSE(fs::exists(scratch.path("ran")));
+    }
+}
+
+TEST_F(Stat, KeepGoingReportsWhatItCannotCountAsNull)
+{
+    Outcome outcome =
+        run_tally({"stat", "--keep-going", "--json", "-e", "nonsense,page-faults", "--", "true"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(query(outcome.err, "[.events[] | .status, (.value | type)]"),
+              R"(["unavailable","null","exact","number"])");
+}
+
+TEST_F(Stat, IntervalsAddUpToTheTotalInEveryFormat)
+{
+    const std::string command =
+        " -e page-faults -I 20 -- sh -c 'touch_pages 500 1 0; sleep 0.1; touch_pages 500 1 0'";
+    shell("tally stat -o out.json" + command);
+    EXPECT_GE(number(written("out.json"), ".intervals | length"), 2);
+    EXPECT_EQ(query(written("out.json"), "[.intervals[].events[0].value] | add"),
+              query(written("out.json"), ".events[0].value"));
+
+    const std::string from_text = R"( 2>&1 | tr -d , | awk '
+        NF == 2 && $1 ~ /^[0-9.]+$/ { sum += $2 } $1 == "page-faults" { print (sum == $2) }')";
+    EXPECT_EQ(shell("tally stat" + command + from_text).out, "1\n");
+    EXPECT_EQ(shell("tally report out.json" + from_text).out, "1\n");
+    EXPECT_EQ(shell("tally stat --csv" + command + R"( 2>&1 | awk -F, '
+        NR > 1 { if ($13 != "") sum += $2; else print (sum == $2) }')")
+                  .out,
+              "1\n");
+}
+
+TEST_F(Stat, AKilledRunLeavesItsIntervals)
+{
+    shell("tally stat -e task-clock -I 10 -o out.json -- sh -c '"
+          "until [ $(cat out.json | grep -c ^..time) -ge 3 ]; do sleep 0.01; done; kill -9 $PPID'");
+    EXPECT_GE(number(written("out.json"), ".intervals | length"), 3);
+    Outcome report = shell("tally report out.json");
+    EXPECT_EQ(report.status, 0);
+    EXPECT_TRUE(contains(report.out, "had not ended"));
+}
+
+TEST_F(Stat, RepeatsGiveTheMeanAndTheSpread)
+{
+    // The runs use 1, 2 and 3 joules.
+    scratch.write("job", "read step < step; echo $((step + 1)) > step; read now < $1\n"
+                         "echo $((now + step * 1000000)) 1<> $1");
+    scratch.write("step", "1\n");
+    shell("tally stat --sysroot machine -e rapl:::package -r 3 -o out.json -- sh job " +
+          add_energy_counter());
+    EXPECT_EQ(query(written("out.json"), "[.runs, (.events[0] | .value, .min, .max, .stddev)]"),
+              "[3,2,1,3,1]");
+}
+
+TEST_F(Stat, CountsARunningProcessUntilItEnds)
+{
+    Outcome outcome = shell("mkfifo go; sh -c 'read line < go; touch_pages 2000 1 0; true' &"
+                            "tally stat -e page-faults -o out.json -p $! -- sh -c \""
+                            "echo > go; while grep -qs '^State:.[^Z]' /proc/$!/status; do "
+                            "sleep 0.01; done\"");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_NEAR(number(written("out.json"), ".events[0].value"), 2250, 250);
+    EXPECT_EQ(query(written("out.json"), ".threads | length"), "1");
+}
+
+TEST_F(Stat, EveryLaunchersRanksWriteAFileEach)
+{
+    for (const std::string rank : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID",
+                                   "ALPS_APP_PE", "PALS_RANKID", "PMIX_RANK"}) {
+        shell("for r in 0 1 2; do " + rank + "=$r tally stat -e page-faults -o " + rank +
+              ".json -- true; done");
+        EXPECT_EQ(query(written(rank + ".2.json"), ".rank"), "2");
+        EXPECT_EQ(query(shell("tally report --json " + rank + ".*").out, ".ranks"), "3");
+    }
+}
+
+TEST_F(Stat, AnMpiJobIsMergedWithEnergyCountedOnce)
+{
+#ifndef MPIEXEC
+    GTEST_SKIP() << "this build has no MPI";
+#else
+    // MPI_Init waits for every rank, so each has started to count when the energy is spent.
+    scratch.write("job", "marked_job && if [ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 0 ]; then "
+                         "echo 6000000 1<> $1; fi");
+    Outcome job = shell("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+                        "OMPI_MCA_rmaps_base_oversubscribe=1 "
+                        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " MPIEXEC " -n 3 "
+                        "tally stat --sysroot machine -e page-faults,rapl:::package -- sh job " +
+                        add_energy_counter());
+    ASSERT_EQ(job.status, 0) << job.err;
+    EXPECT_TRUE(contains(job.err, "tally report tally-"));
+    std::string report = shell("tally report --json tally-*").out;
+    EXPECT_EQ(query(report, R"([.ranks, .hosts, event("rapl:::package").value])"), "[3,1,5]");
+    std::string faults = query(report, R"(region("touch") | event("page-faults"))");
+    EXPECT_NEAR(number(faults, ".value"), 6000, 15);
+    EXPECT_NEAR(number(faults, ".min"), 1000, 5);
+    EXPECT_NEAR(number(faults, ".imbalance"), 0.5, 0.01);
+    EXPECT_EQ(query(faults, ".max_rank"), "2");
+#endif
+}
+
+} // namespace
