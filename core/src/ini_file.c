@@ -15,6 +15,24 @@ struct parse {
     int limit; /* set by a line that is longer */
 };
 
+/* inih knows neither the no-break space of text from a web page, nor a # after a value. */
+static void copy_line(char *line, const char *text, size_t length)
+{
+    memcpy(line, text, length);
+    line[length] = '\0';
+    for (char *at = line; (at = strchr(at, '\xC2')); at++) {
+        if (at[1] == '\xA0') {
+            memmove(at, at + 1, strlen(at));
+            *at = ' ';
+        }
+    }
+    const char *start = line + strspn(line, " \t");
+    memmove(line, start, strlen(start) + 1);
+    for (char *at = line; (at = strchr(at, '#')); at++)
+        if (at > line && (at[-1] == ' ' || at[-1] == '\t') && (!at[1] || at[1] == ' '))
+            *at = ';';
+}
+
 /* inih would cut a long line in two, and join an indented one to the line before. */
 static char *next_line(char *line, int capacity, void *data)
 {
@@ -30,8 +48,7 @@ static char *next_line(char *line, int capacity, void *data)
         parse->limit = capacity - 2;
         return NULL;
     }
-    memcpy(line, start, length);
-    line[length] = '\0';
+    copy_line(line, start, length);
     return line;
 }
 

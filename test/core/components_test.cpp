@@ -114,6 +114,13 @@ TEST_F(Components, AnEarlierManifestMasksALaterOne)
     EXPECT_EQ(states()["perf_event"], TALLY_COMPONENT_DISABLED);
 }
 
+TEST_F(Components, AManifestMayHaveCommentsAfterValuesAndNoBreakSpaces)
+{
+    scratch.write("plugins/other.ini",
+                  manifest("other") + "\u00A0description\u00A0=\u00A0Card #2  # checked\n");
+    EXPECT_STREQ(tally_component_load(load(), "other", nullptr)->description, "Card #2");
+}
+
 TEST_F(Components, AnUnavailableOneGivesItsReasonForItsNames)
 {
     scratch.write("plugins/scripted.ini",
