@@ -139,8 +139,12 @@ static void describe_descriptors(const struct perf_place *place, struct tally_er
                    "are allowed in all",
                    place->descriptors, place->pid == 0 ? "" : " for each thread or CPU asked for,",
                    (unsigned long long)limit.rlim_cur);
-    tally_advise(error, "raise the limit with ulimit -n (up to %llu), or count fewer events",
-                 (unsigned long long)limit.rlim_max);
+    if (limit.rlim_max > limit.rlim_cur)
+        tally_advise(error, "raise the limit with ulimit -n (up to %llu), or count fewer events",
+                     (unsigned long long)limit.rlim_max);
+    else
+        tally_advise(error, "start from a shell with a higher ulimit -n (here only root can raise "
+                            "it), or count fewer events");
 }
 
 /* Whether the running kernel has a core PMU, whatever a sysroot says. */

@@ -91,6 +91,7 @@ static const char *assumed_format(const struct perf_machine *machine, const stru
     return NULL;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once at most
 static int read_format(const struct perf_machine *machine, const struct perf_pmu *pmu,
                        const char *term, unsigned *word, uint64_t *bits, struct tally_error *error)
 {
@@ -104,6 +105,9 @@ static int read_format(const struct perf_machine *machine, const struct perf_pmu
     const char *text = code == TALLY_OK ? file : NULL;
     if (code == TALLY_ERROR_UNKNOWN_EVENT)
         text = assumed_format(machine, pmu, term);
+    /* The first kernels that know Intel's off-module registers give them the older name. */
+    if (code == TALLY_ERROR_UNKNOWN_EVENT && strcasecmp(term, "offmodule_rsp") == 0)
+        return read_format(machine, pmu, "offcore_rsp", word, bits, error);
     if (!text)
         return code;
     if (!parse_format(text, word, bits))

@@ -210,6 +210,29 @@ static int draft_extension(const struct perf_extension *extension, struct perf_d
                 : draft_entries(draft, &(struct perf_table){&entry, 1}, entry.name, NULL, error);
 }
 
+/* Intel's architectural events, by the names of libpfm4's table ix86arch. libpfm4 fills that table
+ * from the CPUID of the machine that it runs on, so it cannot answer for a described one. */
+static int draft_architectural(struct perf_draft *draft, struct tally_error *error)
+{
+    static const char events[][3][32] = {
+        {"UNHALTED_CORE_CYCLES", "event=0x3c", "Core cycles"},
+        {"INSTRUCTION_RETIRED", "event=0xc0", "Instructions retired"},
+        {"UNHALTED_REFERENCE_CYCLES", "umask=0x03", "Cycles at the nominal frequency"},
+        {"LLC_REFERENCES", "event=0x2e,umask=0x4f", "Last level cache references"},
+        {"LLC_MISSES", "event=0x2e,umask=0x41", "Last level cache misses"},
+        {"BRANCH_INSTRUCTIONS_RETIRED", "event=0xc4", "Branches retired"},
+        {"MISPREDICTED_BRANCH_RETIRED", "event=0xc5", "Mispredicted branches retired"},
+    };
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
+        struct perf_entry entry = {
+            .name = events[i][0], .terms = events[i][1], .description = events[i][2]};
+        if (strcasecmp(entry.name, draft->name.event) == 0 &&
+            perf_machine_is(draft->machine, "GenuineIntel"))
+            return draft_entries(draft, &(struct perf_table){&entry, 1}, entry.name, NULL, error);
+    }
+    return perf_decline(error);
+}
+
 /* Vendors come before libpfm4, which lacks some of their names and has some wrong. */
 static int draft_vendor_name(struct perf_core *core, struct perf_draft *draft,
                              struct tally_error *error)
@@ -264,9 +287,12 @@ int perf_core_draft(struct perf_core *core, struct perf_draft *draft, struct tal
         return code;
     if (is_plainly_not_core(name))
         return perf_decline(error);
+    if (name->table && strcasecmp(name->table, "ix86arch") == 0)
+        return draft_architectural(draft, error);
     if (name->table && !perf_pfm_is_own(&core->machine, name->table))
         return perf_pfm_draft(draft, error);
-    return draft_vendor_name(core, draft, error);
+    code = draft_vendor_name(core, draft, error);
+    return code == TALLY_ERROR_UNKNOWN_EVENT ? draft_architectural(draft, error) : code;
 }
 
 int perf_core_resolve(void *state, const struct tally_query *query, tally_native_callback *callback,

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { PLACES = 64, FIRST_FIXED = 32, FIRST_METRIC = 48, CYCLES = 0x3c };
+enum { FRONTEND = 0xc6, LATENCY = 0xcd, ATOM_LATENCY = 0xd0 };
 
 struct matching {
     uint64_t wishes[PLACES]; /* of the holder of each place; 0 if it is free */
@@ -212,9 +213,11 @@ static const char *claim_register(struct model *model, const struct perf_counter
 {
     bool is_generic = counter->equivalent == PERF_EQUIVALENT_OFFCORE;
     bool is_offcore = offcore_register(model, code) >= 0;
-    if ((!counter->config[1] && !is_offcore) || !perf_machine_is(model->machine, "GenuineIntel"))
+    uint64_t key = is_offcore ? 0 : (code & 0xff) == 0xc2 ? FRONTEND : code & 0xff;
+    /* Of any other event with a qualifier, it is not known how many registers there are. */
+    bool has_one = counter->config[1] && (key == FRONTEND || key == LATENCY || key == ATOM_LATENCY);
+    if ((!has_one && !is_offcore) || !perf_machine_is(model->machine, "GenuineIntel"))
         return NULL;
-    uint64_t key = is_offcore ? 0 : (code & 0xff) == 0xc2 ? 0xc6 : code & 0xff;
     uint64_t value = is_generic ? ~counter->config[0] : counter->config[1];
     for (size_t i = 0; i < model->register_count; i++) {
         if (model->registers[i].key == key && model->registers[i].value == value)

@@ -22,7 +22,16 @@
     X(json_string_value)                                                                           \
     X(json_integer_value)
 
-enum { OFFCORE_0 = 0x1a6, OFFCORE_1 = 0x1a7, LOAD_LATENCY = 0x3f6, FRONTEND = 0x3f7 };
+/* The registers that qualify an event. Those with one term are numbered from `first`. */
+static const struct qualifier {
+    uint64_t first, count;
+    char term[16];
+} qualifiers[] = {
+    {0x1a6, 2, "offcore_rsp"},
+    {0x3e0, 4, "offmodule_rsp"},
+    {0x3f6, 1, "ldlat"},
+    {0x3f7, 1, "frontend"},
+};
 
 struct jansson {
     FUNCTIONS(PERF_DECLARE)
@@ -133,10 +142,20 @@ static void translate_fixed(const char *name, uint64_t *code, uint64_t *mask)
     }
 }
 
+static const struct qualifier *find_qualifier(uint64_t index)
+{
+    for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
+        if (index - qualifiers[i].first < qualifiers[i].count)
+            return &qualifiers[i];
+    return NULL;
+}
+
 static void translate_code(struct event *event, bool is_core)
 {
-    /* Where code or mask is a list, each item goes with an offcore register. */
-    unsigned position = number_of(event, "MSRIndex") == OFFCORE_1;
+    /* Where code or mask is a list, each item goes with one of the registers. */
+    uint64_t index = number_of(event, "MSRIndex");
+    const struct qualifier *qualifier = find_qualifier(index);
+    unsigned position = qualifier ? (unsigned)(index - qualifier->first) : 0;
     uint64_t code = number_at(event, "EventCode", position) | number_of(event, "ExtSel") << 8;
     uint64_t mask = number_at(event, "UMask", position);
     if (!number_of(event, "PortMask") && !number_of(event, "FCMask"))
@@ -174,11 +193,10 @@ static void translate_qualifiers(struct event *event, bool is_core)
     for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
         add_term(event, terms[i][1], number_of(event, terms[i][0]));
 
-    uint64_t index = number_of(event, "MSRIndex"), value = number_of(event, "MSRValue");
-    if (index == OFFCORE_0 || index == OFFCORE_1)
-        add_term(event, "offcore_rsp", value);
-    else if (index == LOAD_LATENCY || index == FRONTEND)
-        add_term(event, index == FRONTEND ? "frontend" : "ldlat", value);
+    uint64_t index = number_of(event, "MSRIndex");
+    const struct qualifier *qualifier = find_qualifier(index);
+    if (qualifier)
+        add_term(event, qualifier->term, number_of(event, "MSRValue"));
     else if (index)
         (void)snprintf(event->reason, sizeof event->reason,
                        "it needs the register %#llx, for which no perf_event term is known",

@@ -60,7 +60,13 @@ protected:
             {"EventName": "WORK.LATE", "EventCode": "0x7b", "UMask": "0x10", "Counter": "1"},
             {"EventName": "FAR:request=A:response=B", "EventCode": "0x2A, 0x2B", "UMask": "1",
              "MSRIndex": "0x1a7", "MSRValue": "0x10001"},
-            {"EventName": "ODD.REGISTER", "EventCode": "0x2A", "MSRIndex": "0x3E0"},
+            {"EventName": "MODULE.ANY", "EventCode": "0x2A", "UMask": "0x01,0x02,0x04,0x08",
+             "MSRIndex": "0x3E0,0x3E1,0x3E2,0x3E3", "MSRValue": "0xFF000000000002"},
+            {"EventName": "MODULE.THIRD", "EventCode": "0x2A", "UMask": "0x01,0x02,0x04,0x08",
+             "MSRIndex": "0x3E2", "MSRValue": "0x5"},
+            {"EventName": "WIDE.MASK", "EventCode": "0x11", "UMask": "0x02", "UMaskExt": "0x01",
+             "Equal": "1"},
+            {"EventName": "ODD.REGISTER", "EventCode": "0x2A", "MSRIndex": "0x3D0"},
             {"EventName": "ODD.CODE", "EventCode": "seven"},
             {"MetricName": "RATIO", "MetricExpr": "1 / 2"}]})");
     }
@@ -81,6 +87,20 @@ TEST_F(FutureCpu, NeedsNoRebuild)
     EXPECT_EQ(future.listing().count("WORK.LATE"), 1U);
 }
 
+TEST_F(FutureCpu, HasOffModuleRegistersAndASecondUnitMask)
+{
+    EXPECT_TRUE(is_refused(Described(machine.path(), files.path()).resolve("WIDE.MASK"),
+                           TALLY_ERROR_MODIFIER, "eq"));
+    machine.write("sys/bus/event_source/devices/cpu/format/umask", "config:8-15,40-47\n");
+    machine.write("sys/bus/event_source/devices/cpu/format/eq", "config:36\n");
+    Described future(machine.path(), files.path());
+    EXPECT_EQ(future.resolve("WIDE.MASK").config(), 0x211U | 1ULL << 36 | 1ULL << 40);
+    EXPECT_EQ(future.resolve("MODULE.ANY").encodings,
+              (Encodings{{"cpu", 0x12a, 0xff000000000002}}));
+    EXPECT_EQ(future.resolve("MODULE.THIRD").encodings, (Encodings{{"cpu", 0x42a, 5}}));
+    EXPECT_EQ(future.check("MODULE.ANY,MODULE.THIRD").refusal, "");
+}
+
 TEST_F(FutureCpu, HasTheCataloguesConstraints)
 {
     Described future(machine.path(), files.path());
@@ -91,7 +111,7 @@ TEST_F(FutureCpu, HasTheCataloguesConstraints)
 TEST_F(FutureCpu, WhatCannotBeEncodedSaysWhy)
 {
     Described future(machine.path(), files.path());
-    EXPECT_TRUE(is_refused(future.resolve("ODD.REGISTER"), TALLY_ERROR_UNSUPPORTED, "0x3e0"));
+    EXPECT_TRUE(is_refused(future.resolve("ODD.REGISTER"), TALLY_ERROR_UNSUPPORTED, "0x3d0"));
     EXPECT_TRUE(is_refused(future.resolve("ODD.CODE"), TALLY_ERROR_UNSUPPORTED, "\"seven\""));
 }
 

@@ -111,6 +111,15 @@ TEST(Names, LibpfmsWrongCodesAreNotUsed)
               (Encodings{{"cpu", 0x12a, 0x10001}}));
 }
 
+TEST(Names, IntelsArchitecturalEventsHaveLibpfmsNames)
+{
+    EXPECT_EQ(Described(machine_path("skx")).resolve("LLC_MISSES:k").config(), 0x412eU);
+    EXPECT_EQ(Described(machine_path("adl")).resolve("ix86arch::llc_references").encodings,
+              (Encodings{{"cpu_atom", 0x4f2e, 0}, {"cpu_core", 0x4f2e, 0}}));
+    EXPECT_EQ(Described(machine_path("zen4")).resolve("LLC_MISSES").code,
+              TALLY_ERROR_UNKNOWN_EVENT);
+}
+
 TEST(Names, RandomValuesFillASplitFieldFromItsLowestBits)
 {
     Described zen(machine_path("zen4"));
