@@ -113,19 +113,25 @@ TEST_F(RegionsInUse, EnergyIsNotMultipliedByTheThreads)
               R"([8,2.5,"socket","exact"])");
 }
 
-// The lines of a page's `sh` blocks.
-std::string commands_of(const std::string &page)
+// The lines of a page's blocks in one language.
+std::string code_of(const std::string &page, const std::string &language)
 {
     std::istringstream lines(read_text(source_path(page)));
     std::string script;
     bool is_inside = false;
     for (std::string line; std::getline(lines, line);) {
         if (line.rfind("```", 0) == 0)
-            is_inside = line == "```sh";
+            is_inside = line == "```" + language;
         else if (is_inside)
             script += line + "\n";
     }
     return script;
+}
+
+TEST_F(RegionsInUse, TheReadmesExampleCounts)
+{
+    Outcome outcome = build_and_run({"cc", scratch.write("a.c", code_of("README.md", "c"))});
+    EXPECT_TRUE(contains(outcome.out, ", exact\n"));
 }
 
 TEST_F(RegionsInUse, TheTutorialGoesAsItSays)
@@ -139,7 +145,7 @@ TEST_F(RegionsInUse, TheTutorialGoesAsItSays)
     for (const std::string name : {"bin", "lib"})
         std::filesystem::create_symlink(build_path(name), scratch.path("build/" + name));
     Outcome outcome =
-        run({"env", "-C", scratch.path(), "sh", "-ec", commands_of("docs/tutorial.md")});
+        run({"env", "-C", scratch.path(), "sh", "-ec", code_of("docs/tutorial.md", "sh")});
     ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     EXPECT_TRUE(contains(outcome.out, "8,192,000"));
 

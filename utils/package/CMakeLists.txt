@@ -15,9 +15,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tally.pc DESTINATION lib/pkgconfig)
 install(FILES modulefile RENAME ${PROJECT_VERSION} DESTINATION share/modulefiles/tally)
 install(FILES completion.bash RENAME tally DESTINATION share/bash-completion/completions)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION share/doc/tally)
-if(EXISTS ${PROJECT_SOURCE_DIR}/docs)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/tally)
-endif()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/tally)
 
 # The man pages are written by a program that holds the table of commands, so it must run here.
 if(NOT CMAKE_CROSSCOMPILING AND NOT TALLY_SANITIZE)
@@ -52,7 +50,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "A library and a command that count events by name, and say why when they cannot.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libcsv3, libinih1, libjansson4, libpfm4")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS valgrind)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
   ${CMAKE_CURRENT_BINARY_DIR}/conffiles ${CMAKE_CURRENT_BINARY_DIR}/triggers)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)

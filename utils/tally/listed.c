@@ -100,12 +100,16 @@ static void add_row(struct table *table, const struct listed_event *event, bool 
         table_note(table, STYLE_DIM, "note: %s", event->note);
 }
 
+/* What stops the plainest preset most likely stops the rest, so its remedy comes first. */
 static void print_remedies(const struct listing *listing, size_t most)
 {
+    size_t first = 0;
+    while (first < listing->count && strcmp(listing->events[first].name, "PAPI_TOT_INS") != 0)
+        first++;
     const char *shown[MOST_REMEDIES];
     size_t count = 0;
     for (size_t i = 0; i < listing->count && count < most; i++) {
-        const struct listed_event *event = &listing->events[i];
+        const struct listed_event *event = &listing->events[(first + i) % listing->count];
         size_t known = 0;
         while (event->remedy && known < count && strcmp(shown[known], event->remedy) != 0)
             known++;
