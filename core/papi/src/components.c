@@ -222,6 +222,8 @@ static void describe_perf_event(PAPI_component_info_t *info)
     if (machine && info->num_cntrs > 0)
         info->pmu_names[2] = (char *)machine->tags[0];
     info->kernel_multiplex = info->attach = info->cpu = info->inherit = 1;
+    /* Tally needs no ptrace, but programs rely on this flag's path to keep in step with a child. */
+    info->attach_must_ptrace = 1;
     info->available_granularities |= PAPI_GRN_PROC | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU;
     info->fast_counter_read =
         info->num_cntrs > 0 &&
