@@ -195,6 +195,8 @@ TEST(ForeignTable, CanBeBrowsedButNotCounted)
     EXPECT_TRUE(contains(explained.out, "config 0xc0"));
     EXPECT_TRUE(contains(explained.out, "does not match this CPU"));
     EXPECT_TRUE(contains(run_tally({"components"}, forced).out, "LIBPFM_FORCE_PMU"));
+    for (const char *listing : {"presets", "groups"})
+        EXPECT_TRUE(contains(run_tally({listing}, forced).err, "LIBPFM_FORCE_PMU")) << listing;
     const Outcome counted = run_tally({"stat", "-e", "RETIRED_INSTRUCTIONS", "true"}, forced);
     EXPECT_EQ(counted.status, 1);
     EXPECT_TRUE(contains(counted.err, "another CPU"));

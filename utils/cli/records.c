@@ -1,6 +1,7 @@
 #include "cli/records.h"
 
 #include <render/render.h>
+#include <string.h>
 
 json_t *optional_string(const char *text)
 {
@@ -118,9 +119,11 @@ int print_machine(struct invocation *call)
     text_print(stdout, STYLE_BOLD, "Host %s", *machine->host ? machine->host : "unknown");
     text_print(stdout, STYLE_PLAIN, ": %s", *machine->cpu_name ? machine->cpu_name : "unknown CPU");
     const char *kind = *machine->microarchitecture ? machine->microarchitecture : machine->cpu_id;
-    if (*kind)
-        text_print(stdout, STYLE_PLAIN, " (%s%s)", kind,
-                   machine->flags & TALLY_MACHINE_VIRTUAL ? ", virtual" : "");
+    bool is_virtual = machine->flags & TALLY_MACHINE_VIRTUAL;
+    if (*kind && strcmp(kind, machine->cpu_name) != 0)
+        text_print(stdout, STYLE_PLAIN, " (%s%s)", kind, is_virtual ? ", virtual" : "");
+    else if (is_virtual)
+        text_print(stdout, STYLE_PLAIN, " (virtual)");
     putchar('\n');
     if (machine->flags & TALLY_MACHINE_DESCRIBED)
         text_print(stdout, STYLE_DIM, "As described in %s: by known constraints, not by trial\n",

@@ -14,12 +14,23 @@ static int warn_of_fault(const char *fault, void *data)
     return 0;
 }
 
+/* A component may say the same of each name that it is asked about. */
+static void warn_once(const char *message, void *data)
+{
+    static char last[1024];
+    (void)data;
+    if (strcmp(message, last) != 0)
+        warning("%s", message);
+    snprintf(last, sizeof last, "%s", message);
+}
+
 struct tally_context *invocation_context(struct invocation *call)
 {
     if (call->context)
         return call->context;
     struct tally_error error;
     size_t faults = 0;
+    call->config.log = warn_once;
     struct tally_context *context = tally_context_create(&call->config, &error);
     if (!context || tally_list_faults(context, NULL, warn_of_fault, &faults, &error)) {
         complain_of(&error);
