@@ -158,6 +158,25 @@ void component_unload(struct component *component)
     arena_free(&component->listing);
 }
 
+const struct tally_component_info *
+tally_component_locate(struct tally_context *context, const char *name, struct tally_error *error)
+{
+    context = context_or_default(context, error);
+    struct component *component =
+        context ? component_find(context, name, strlen(name), error) : NULL;
+    if (!component)
+        return NULL;
+    struct tally_component_info *info = &component->info;
+    library_lock();
+    if (info->state == TALLY_COMPONENT_NOT_LOADED && !info->library) {
+        (void)find_code(component, component->library, &info->library, NULL);
+        if (component->launcher)
+            (void)find_code(component, component->launcher, &info->launcher, NULL);
+    }
+    library_unlock();
+    return info;
+}
+
 const struct tally_component_info *tally_component_load(struct tally_context *context,
                                                         const char *name, struct tally_error *error)
 {
@@ -201,18 +220,8 @@ int tally_list_components(struct tally_context *context, tally_component_callbac
     context = context_or_default(context, &cause);
     if (!context)
         return error_pass(error, &cause);
-    for (size_t index = 0; index < context->components.count; index++) {
-        struct component *component = context->components.items[index];
-        struct tally_component_info *info = &component->info;
-        library_lock();
-        if (info->state == TALLY_COMPONENT_NOT_LOADED && !info->library) {
-            (void)find_code(component, component->library, &info->library, NULL);
-            if (component->launcher)
-                (void)find_code(component, component->launcher, &info->launcher, NULL);
-        }
-        library_unlock();
-        if (callback(info, data))
+    for (size_t index = 0; index < context->components.count; index++)
+        if (callback(&((struct component *)context->components.items[index])->info, data))
             break;
-    }
     return TALLY_OK;
 }

@@ -106,6 +106,13 @@ TEST_F(Components, PresetsForItsNameAnswerOnlyWhenItIsSelected)
     EXPECT_EQ(count("THEIRS")[0].count, 1000);
 }
 
+TEST_F(Components, LocatingOneLoadsNothing)
+{
+    const tally_component_info *info = tally_component_locate(load(), "perf_event", nullptr);
+    EXPECT_TRUE(contains(info->library, "/lib/tally/perf_event.so"));
+    EXPECT_EQ(info->state, TALLY_COMPONENT_NOT_LOADED);
+}
+
 TEST_F(Components, AnEarlierManifestMasksALaterOne)
 {
     scratch.write("plugins/perf_event.ini", "\xEF\xBB\xBF[Component]\r\n\tEnabled = False\r\n");

@@ -73,6 +73,12 @@ static int probe_component(struct tally_context *context, struct probed_componen
 {
     if (component->state == TALLY_COMPONENT_DISABLED || component->state == TALLY_COMPONENT_BROKEN)
         return TALLY_OK;
+    /* Its paths are wanted even if it crashes. */
+    const struct tally_component_info *located =
+        tally_component_locate(context, component->name, error);
+    if (!located)
+        return error->code;
+    take_info(component, located);
     struct probe probe = {context, *component};
     struct child_outcome outcome;
     int code = run_in_child(load_and_list, &probe, sizeof probe, &outcome, error);

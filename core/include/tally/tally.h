@@ -393,8 +393,8 @@ struct tally_component_info {
     size_t size;
     const char *name;
     const char *description;
-    const char *manifest; /* paths */
-    const char *library;
+    const char *manifest; /* a path */
+    const char *library;  /* this path and the next are NULL until it is located or loaded */
     const char *launcher;
     int32_t priority;                /* -1 if bare names do not try it */
     uint32_t state;                  /* enum tally_component_state */
@@ -409,6 +409,11 @@ typedef int tally_component_callback(const struct tally_component_info *componen
 TALLY_API int tally_list_components(struct tally_context *context,
                                     tally_component_callback *callback, void *data,
                                     struct tally_error *error);
+
+/* Looks for a component's library and launcher, and loads nothing. NULL if no manifest has this
+ * name. */
+TALLY_API const struct tally_component_info *
+tally_component_locate(struct tally_context *context, const char *name, struct tally_error *error);
 
 /* Loads a component, and tells how that went. Fails only if no manifest has this name, or for want
  * of memory or descriptors. */

@@ -179,6 +179,7 @@ static int run(struct invocation *call)
     if (!search.found)
         return complain("%s is neither a manifest nor a component\n`tally components` lists those",
                         search.operand);
+    (void)tally_component_locate(call->context, search.found->name, NULL);
     struct subject subject = {.context = call->context, .manifest = search.found};
     static struct finding findings[CHECK_COUNT];
     return run_checks(&subject, findings) || report(call, search.found->name, findings);
