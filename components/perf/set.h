@@ -37,13 +37,13 @@ struct perf_counter {
     uint64_t allowed;
 };
 
-int perf_set_open(void *state, const struct tally_request *request, void **set,
+int perf_set_open(void *state, const struct tally_request *request, void **result,
                   struct tally_error *error);
-int perf_set_enable(void *set, int on, struct tally_error *error);
-int perf_set_read(void *set, struct tally_reading *readings, struct tally_error *error);
-int perf_set_read_counts(void *set, int64_t *counts, const struct tally_fast_read *fast,
+int perf_set_enable(void *opaque, int on, struct tally_error *error);
+int perf_set_read(void *opaque, struct tally_reading *readings, struct tally_error *error);
+int perf_set_read_counts(void *opaque, int64_t *counts, const struct tally_fast_read *fast,
                          struct tally_error *error);
-void perf_set_close(void *set, int forked);
+void perf_set_close(void *opaque, int forked);
 int perf_set_fits(void *state, const struct tally_request *request, struct tally_error *error);
 
 /* Neighbouring counters of one PMU and encoding make one instance, with their CPUs. */

@@ -61,7 +61,7 @@ TEST_F(BlueGene, SortsLoadsAndStoresByWidth)
     EXPECT_NEAR(count("FPU_LDST_DBL_ST", scalar), n, library);
     EXPECT_NEAR(count("FPU_LDST_QUAD_LD", scalar), 0, library);
     EXPECT_NEAR(count("FPU_LDST_QUAD_LD", vector), n, library);
-    EXPECT_NEAR(count("FPU_LDST_QUAD_ST", vector), n / 2, library);
+    EXPECT_NEAR(count("FPU_LDST_QUAD_ST", vector), n / 2.0, library);
     EXPECT_NEAR(count("FPU_LDST_DBL_LD", [] { walk_loads(memory, MiB, 8, 1); }), 0, library);
 }
 
@@ -90,7 +90,7 @@ TEST_F(BlueGene, CachesHaveTheMachinesGeometry)
         SCOPED_TRACE(bytes);
         int64_t passes = 15 * MiB / bytes;
         expect_walk(
-            set, [&] { walk_loads(memory, bytes, 32, passes); }, passes * bytes / 32, shares);
+            set, [&] { walk_loads(memory, bytes, 32, passes); }, passes * bytes / 32.0, shares);
     };
     // Four lines of L1 make one of L2 or L3, and a stream is prefetched after its first two.
     stream(24 * KiB, {0, 0, 0, 0, 0, 0});
@@ -99,11 +99,11 @@ TEST_F(BlueGene, CachesHaveTheMachinesGeometry)
     stream(5 * MiB, {1, 1, 0, 0.25, 0.25, 0});
 
     // Every other wide line is no stream.
-    expect_walk(set, [] { walk_loads(memory, 8 * MiB, 256, 4); }, 4 * 8 * MiB / 256,
+    expect_walk(set, [] { walk_loads(memory, 8 * MiB, 256, 4); }, 4 * 8 * MiB / 256.0,
                 {1, 0, 0, 1, 1, 0});
 
     // Each dirty line goes back to L3, which has just fetched it.
-    expect_walk(set, [] { walk_stores(memory, 8 * MiB, 32, 1); }, 8 * MiB / 32,
+    expect_walk(set, [] { walk_stores(memory, 8 * MiB, 32, 1); }, 8 * MiB / 32.0,
                 {1, 1, 1, 0.25, 0.25, 0});
 }
 
@@ -114,7 +114,7 @@ TEST_F(BlueGene, TheTimeBaseFollowsTheStatedModel)
         work();
         return set.during(work)[0];
     };
-    EXPECT_NEAR(cycles([] { repeat_wide_loads(memory, n); }), n * (16 + 2), n / 10);
+    EXPECT_NEAR(cycles([] { repeat_wide_loads(memory, n); }), n * (16 + 2), n / 10.0);
     EXPECT_NEAR(cycles([] {
                     __asm__ volatile("mov $10000, %%ecx; 1: divsd %%xmm0, %%xmm0; loop 1b" ::
                                          : "xmm0", "rcx");
@@ -141,10 +141,10 @@ TEST_F(BlueGene, ModesCountEdgesOrCycles)
     EXPECT_EQ(counts[1], counts[0]);
     EXPECT_EQ(counts[2], counts[0]);
     EXPECT_EQ(counts[3], 0);
-    EXPECT_NEAR(counts[4], counts[5] / 2, 1);
+    EXPECT_NEAR(counts[4], counts[5] / 2.0, 1);
 
     counts = Counting("PU0_PREF_REQ_VALID:hi,PU0_PREF_REQ_VALID:low,PAPI_TOT_CYC").during(scalar);
-    EXPECT_NEAR(counts[0] + counts[1], counts[2] / 2, 1);
+    EXPECT_NEAR(counts[0] + counts[1], counts[2] / 2.0, 1);
 }
 
 } // namespace

@@ -251,8 +251,19 @@ void count_overflow(int, void *, long long vector, void *)
     last_vector = vector;
 }
 
-#ifndef __SANITIZE_THREAD__ // it delays signals, and merges them
-TEST_F(Papi, TheCountersInterruptFiresOnceForEachThreshold)
+class PapiSampling : public Papi
+{
+protected:
+    void SetUp() override
+    {
+#ifdef __SANITIZE_THREAD__
+        GTEST_SKIP() << "ThreadSanitizer delays signals, and merges them";
+#endif
+        Papi::SetUp();
+    }
+};
+
+TEST_F(PapiSampling, TheCountersInterruptFiresOnceForEachThreshold)
 {
     int set = set_of({cpu_time, faults}), position = -1, count = 1;
     long long values[2];
@@ -273,7 +284,7 @@ TEST_F(Papi, TheCountersInterruptFiresOnceForEachThreshold)
     EXPECT_EQ(overflows, 0);
 }
 
-TEST_F(Papi, TheTimerFindsEachThresholdAcrossResets)
+TEST_F(PapiSampling, TheTimerFindsEachThresholdAcrossResets)
 {
     int set = set_of({faults});
     long long total = 0;
@@ -297,7 +308,7 @@ TEST_F(Papi, TheTimerFindsEachThresholdAcrossResets)
     EXPECT_EQ(overflows, before + 1);
 }
 
-TEST_F(Papi, AProfileHasEverySampleInTheProgramsText)
+TEST_F(PapiSampling, AProfileHasEverySampleInTheProgramsText)
 {
     const PAPI_address_map_t &map = PAPI_get_executable_info()->address_info;
     char *start = static_cast<char *>(map.text_start), *end = static_cast<char *>(map.text_end);
@@ -319,7 +330,6 @@ TEST_F(Papi, AProfileHasEverySampleInTheProgramsText)
     EXPECT_GE(*fullest, 28u);
     EXPECT_NEAR(256 * (fullest - buckets.begin()), (char *)touch_fresh_pages - start, 1024);
 }
-#endif
 
 TEST_F(Papi, AMisspeltNameIsExplained)
 {

@@ -96,7 +96,7 @@ TEST(Validate, RefusesBadInput)
 TEST(Ceilings, AreRatesThatAComputerCanHave)
 {
     ceilings found = {};
-    ASSERT_EQ(measure_ceilings(1, &found), 0);
+    ASSERT_EQ(measure_ceilings(&found), 0);
     for (double rate : {found.double_flops, found.single_flops, found.memory_bytes}) {
         EXPECT_GT(rate, 1e7);
         EXPECT_LT(rate, 1e12);
