@@ -23,6 +23,13 @@ template <typename Work> int status_of_child(Work work)
     return status;
 }
 
+// The most faults that a thread adds to those of its work.
+#ifdef __SANITIZE_THREAD__
+constexpr double stray_faults = 250; // the sanitizer's shadow memory and trace
+#else
+constexpr double stray_faults = 50;
+#endif
+
 size_t thread_count()
 {
     std::filesystem::directory_iterator tasks("/proc/self/task");
@@ -49,7 +56,7 @@ TEST_F(Threads, AForkedChildCannotStopItsParentsSetButOpensItsOwn)
               0);
     touch_fresh_pages(3000);
     EXPECT_GE(read(set)[0].count, 4000);
-    EXPECT_LT(read(set)[0].count, 4200); // copy-on-write adds a few
+    EXPECT_LT(read(set)[0].count, 4000 + 4 * stray_faults); // copy-on-write adds a few
 }
 
 TEST_F(Threads, AProcessIncludesTheThreadsThatItAlreadyHas)
@@ -79,7 +86,7 @@ TEST_F(Threads, AProcessIncludesTheThreadsThatItAlreadyHas)
         thread.join();
 
     ASSERT_TRUE(set);
-    EXPECT_NEAR(read(set)[0].real, 4100, 100);
+    EXPECT_NEAR(read(set)[0].real, 4000 + 2 * stray_faults, 2 * stray_faults);
     int workers = 0;
     for (size_t part = 0; part < tally_part_count(set.get()); part++) {
         tally_value value;
@@ -87,7 +94,7 @@ TEST_F(Threads, AProcessIncludesTheThreadsThatItAlreadyHas)
         ASSERT_EQ(tally_read_part(set.get(), part, &id, &value, 1, nullptr), 0);
         const bool is_worker = std::count(std::begin(ids), std::end(ids), id);
         workers += is_worker;
-        EXPECT_NEAR(value.real, is_worker ? 1025 : 25, 25);
+        EXPECT_NEAR(value.real, (is_worker ? 1000 : 0) + stray_faults / 2, stray_faults / 2);
     }
     EXPECT_EQ(workers, 4);
 }

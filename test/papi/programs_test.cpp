@@ -79,12 +79,19 @@ TEST(PapiTools, TheMachineAndItsCachesAreDescribedAsDebiansToolsDo)
     const std::string fields = "^((Vendor|CPUID|Total|SMT|Cores|Sockets|NUMA|Running).*)";
     EXPECT_EQ(find_all(tool({"papi_avail"}).out, fields),
               find_all(run({"/usr/bin/papi_avail"}).out, fields));
-    auto sizes = [](const Outcome &outcome) {
-        std::vector<std::string> found = find_all(outcome.out, "Total size: +(\\d+) KB");
+    auto sizes = [](const std::string &text) {
+        std::vector<std::string> found = find_all(text, "Total size: +(\\d+) KB");
         return std::multiset<std::string>(found.begin(), found.end());
     };
+    auto before_l3 = [](const std::string &text) { return text.substr(0, text.find("L3 Unif")); };
     Outcome ours = tool({"papi_mem_info"}), theirs = run({"/usr/bin/papi_mem_info"});
-    EXPECT_EQ(sizes(ours), sizes(theirs));
+    // On AMD, PAPI's L3 is that of the whole package, of which a core can use only a part.
+    EXPECT_EQ(sizes(before_l3(ours.out)), sizes(before_l3(theirs.out)));
+    std::multiset<std::string> kernels;
+    for (const std::string &bytes :
+         find_all(run({"lscpu", "--bytes", "--caches=ONE-SIZE"}).out, "(\\d+)"))
+        kernels.insert(std::to_string(std::stoll(bytes) / 1024));
+    EXPECT_EQ(sizes(ours.out), kernels);
     EXPECT_TRUE(contains(ours.out, "L1 Data TLB:") || !contains(theirs.out, "L1 Data TLB:"));
 }
 
