@@ -8,10 +8,10 @@ enum { WIDE_LINE_SHIFT = 2 };
 /* `hits` is a counter, and the next one is for misses. */
 static void use_l3(ULong line, ULong mark, UInt hits)
 {
-    ULong victim = 0;
-    Bool is_hit = cache_use(&shared_cache, line, mark, &victim);
+    ULong tag;
+    Bool is_hit = cache_use(&shared_cache, line, mark, &tag);
     live[hits + !is_hit]++;
-    live[COUNT_CASTOUTS] += victim & MARKED;
+    live[COUNT_CASTOUTS] += !is_hit && tag & MARKED;
 }
 
 static void prefetch(ULong line)
@@ -24,9 +24,9 @@ static void prefetch(ULong line)
 /* A stream starts at a miss that follows one on the line before, and then stays a line ahead. */
 static void read_line(ULong line)
 {
-    ULong victim;
-    if (cache_use(&own_caches->l2, line, 0, &victim)) {
-        Bool is_stream = *cache_find(&own_caches->l2, line) & MARKED;
+    ULong tag;
+    if (cache_use(&own_caches->l2, line, 0, &tag)) {
+        Bool is_stream = tag & MARKED;
         live[is_stream ? COUNT_STREAM_HITS : COUNT_SELF_HITS]++;
         if (is_stream)
             prefetch(line + 1);
@@ -37,7 +37,7 @@ static void read_line(ULong line)
         live[COUNT_FILTER_HITS]++;
         prefetch(line + 1);
     }
-    cache_use(&own_caches->filter, line, 0, &victim);
+    cache_use(&own_caches->filter, line, 0, &tag);
 }
 
 void bgl_memory_miss(ULong line, ULong victim)

@@ -32,32 +32,42 @@ static inline ULong *cache_set(const struct cache *cache, ULong line)
     return cache->tags + (cache->sets & mask ? line % cache->sets : line & mask) * cache->ways;
 }
 
+/* The tags of a large cache do not fit in the real ones, and a stream will soon want these. */
+static inline void cache_look_ahead(const struct cache *cache, ULong line)
+{
+    const ULong *set = cache_set(cache, line) + 4 * cache->ways;
+    __builtin_prefetch(set);
+    __builtin_prefetch(set + 8);
+}
+
 /* The line's tag, or NULL. Changes nothing. */
 static inline ULong *cache_find(const struct cache *cache, ULong line)
 {
     ULong *set = cache_set(cache, line);
+#pragma GCC unroll 4
     for (ULong way = 0; way < cache->ways; way++)
         if (set[way] >> 1 == line)
             return &set[way];
     return NULL;
 }
 
-/* Makes the line the most recently used, and adds `mark` to it. Gives True for a hit; otherwise
- * `victim` is the tag that made room. */
-static inline Bool cache_use(const struct cache *cache, ULong line, ULong mark, ULong *victim)
+/* Makes the line the most recently used, and adds `mark` to it. Gives True for a hit, and then
+ * `found` is the line's tag; otherwise it is the tag that made room. */
+static inline Bool cache_use(const struct cache *cache, ULong line, ULong mark, ULong *found)
 {
     ULong *set = cache_set(cache, line);
     ULong carried = line << 1 | mark;
+#pragma GCC unroll 4
     for (ULong way = 0, ways = cache->ways; way < ways; way++) {
         ULong tag = set[way];
         set[way] = carried;
         if (tag >> 1 == line) {
-            set[0] |= tag & MARKED;
+            *found = set[0] = tag | mark;
             return True;
         }
         carried = tag;
     }
-    *victim = carried;
+    *found = carried;
     return False;
 }
 

@@ -19,6 +19,7 @@ static void write_back(UInt level, ULong victim)
         const struct cache *below = cache_at(++level);
         if (!below)
             return;
+        cache_look_ahead(below, victim >> 1);
         ULong *tag = cache_find(below, victim >> 1);
         if (tag) {
             *tag |= MARKED;
@@ -33,7 +34,10 @@ void host_memory_miss(ULong line, UWord access, ULong victim)
         live[ENGINE_MISSES(level, access)]++;
         write_back(level, victim);
         const struct cache *below = cache_at(++level);
-        if (!below || cache_use(below, line, 0, &victim))
+        if (!below)
+            return;
+        cache_look_ahead(below, line);
+        if (cache_use(below, line, 0, &victim))
             return;
     }
 }

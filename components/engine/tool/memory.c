@@ -83,7 +83,7 @@ void memory_fetch(ULong line)
 }
 
 /* Round-robin replacement is first in, first out: a hit leaves the order alone. */
-static void touch_round_robin(ULong line, ULong mark)
+static __attribute__((noinline)) void touch_round_robin(ULong line, ULong mark)
 {
     ULong victim = 0;
     ULong *tag = cache_find(&own_caches->l1d, line);
@@ -96,17 +96,23 @@ static void touch_round_robin(ULong line, ULong mark)
 static inline void touch_line(ULong line, UWord access)
 {
     ULong mark = access == ACCESS_STORE;
-    ULong victim;
+    ULong tag;
     remember(&recent_data, line, mark);
     if (is_blue_gene())
         touch_round_robin(line, mark);
-    else if (!cache_use(&own_caches->l1d, line, mark, &victim))
-        host_memory_miss(line, access, victim);
+    else if (cache_use(&own_caches->l1d, line, mark, &tag))
+        remember(&recent_data, line, tag & MARKED);
+    else
+        host_memory_miss(line, access, tag);
 }
 
 static __attribute__((noinline)) void touch_lines(ULong first, ULong last, UWord access)
 {
     live[COUNT_FURTHER_LOOKUPS + access] += last - first;
+    /* A misaligned stream has just been in the first. */
+    if (recent_data.tags && (recent_data.tags[first & recent_data.mask] |
+                             (access == ACCESS_LOAD)) == (first << 1 | MARKED))
+        first++;
     for (ULong line = first; line <= last; line++)
         touch_line(line, access);
 }
