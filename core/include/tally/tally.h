@@ -196,11 +196,10 @@ enum tally_domain {
 };
 
 enum tally_target {
-    TALLY_TARGET_THREAD = 0, /* thread `pid`; 0 is the calling thread */
-    TALLY_TARGET_PROCESS =
-        1,                  /* process `pid` (0: this one): its threads, and all that they start */
-    TALLY_TARGET_CHILD = 2, /* `pid` from its next exec on, with its descendants */
-    TALLY_TARGET_CPUS = 3,  /* everything that runs on `cpus` */
+    TALLY_TARGET_THREAD = 0,  /* thread `pid`; 0 is the calling thread */
+    TALLY_TARGET_PROCESS = 1, /* process `pid`, or this one: its threads, and all they start */
+    TALLY_TARGET_CHILD = 2,   /* `pid` from its next exec on, with its descendants */
+    TALLY_TARGET_CPUS = 3,    /* everything that runs on `cpus` */
 };
 
 /* Passed to the sampling callback, which runs in a signal handler on the counted thread. */
