@@ -105,12 +105,13 @@ static int parse_parts(struct perf_name *name, char *text, struct tally_error *e
         if (name->part_count == PERF_MAX_CORE_KINDS)
             return fail_syntax("it joins more PMUs than a CPU has kinds of core", error);
         name->parts[name->part_count].pmu = strsep(&text, "/");
-        name->parts[name->part_count++].terms = strsep(&text, "/");
+        if (!text)
+            return tally_fail(error, TALLY_ERROR_MODIFIER,
+                              "after + it needs another PMU with terms, as in cpu_atom/r8d1/");
+        const char *terms = name->parts[name->part_count++].terms = strsep(&text, "/");
         if (!text)
             return tally_fail(error,
-                              strchr(name->parts[name->part_count - 1].terms, '=')
-                                  ? TALLY_ERROR_MODIFIER
-                                  : TALLY_ERROR_UNKNOWN_EVENT,
+                              strchr(terms, '=') ? TALLY_ERROR_MODIFIER : TALLY_ERROR_UNKNOWN_EVENT,
                               "its terms need a closing slash, as in cpu/event=0x3c/");
         if (*text != '+')
             break;

@@ -121,7 +121,7 @@ static void add_defined_masks(const struct presets *presets, const char *name,
     for (size_t index = 0; index < presets->rows.count; index++) {
         const struct definition *row = presets->rows.items[index];
         if (!row->name || row->older || strncasecmp(row->name, name, base) != 0 ||
-            name_fold(row->name[base]) != ':')
+            name_fold(row->name[base]) != ':' || !row->name[base + 1])
             continue;
         const char *mask = row->name + base + 1;
         const char *listed = strstr(error->remedy, mask);
