@@ -142,9 +142,13 @@ static int resolve_named(const struct lookup *lookup, const char *event, struct 
         code = try_table(lookup, vendor, event, error);
     if (code != TALLY_ERROR_UNKNOWN_EVENT || perf_table_find(vendor, event, NULL))
         return code;
-    if (perf_table_find(&boxes->table, event, NULL))
-        return tally_fail(error, TALLY_ERROR_UNSUPPORTED,
-                          "the kernel does not name it on this CPU, and no catalogue does");
+    if (perf_table_find(&boxes->table, event, NULL)) {
+        tally_describe(error, TALLY_ERROR_UNSUPPORTED,
+                       "the kernel does not name it on this CPU, and no catalogue does");
+        tally_advise(error, "name the vendor's catalogue with --vendor-events; tally doctor says "
+                            "where to get it");
+        return TALLY_ERROR_UNSUPPORTED;
+    }
     return vendor->count ? perf_table_refuse(vendor, event, error)
                          : refuse_without_catalogue(boxes, event, error);
 }

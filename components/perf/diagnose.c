@@ -137,7 +137,8 @@ static void describe_descriptors(const struct perf_place *place, struct tally_er
     tally_describe(error, TALLY_ERROR_DESCRIPTORS,
                    "these events need %zu file descriptors%s besides those already open, and %llu "
                    "are allowed in all",
-                   place->descriptors, place->pid == 0 ? "" : " for each thread or CPU asked for,",
+                   place->descriptors,
+                   place->pid == 0 || place->is_shared ? "" : " for each thread or CPU asked for,",
                    (unsigned long long)limit.rlim_cur);
     if (limit.rlim_max > limit.rlim_cur)
         tally_advise(error, "raise the limit with ulimit -n (up to %llu), or count fewer events",

@@ -11,6 +11,7 @@ struct perf_place {
     int pid;
     uint32_t flags;     /* enum tally_request_flag */
     size_t descriptors; /* how many the whole set needs there */
+    bool is_shared;     /* the events are socket-wide, and opened once whatever the target */
 };
 
 /* perf_event_open(2), close-on-exec. */

@@ -248,8 +248,11 @@ static int apply_modifiers(struct perf_draft *draft, uint32_t domain, struct tal
         spell_encoding(draft);
     perf_append(draft->spelling, sizeof draft->spelling, "%s%s", modes,
                 is_refused ? ":strict" : "");
-    if (cpu >= 0)
+    if (cpu >= 0) {
         perf_append(draft->spelling, sizeof draft->spelling, ":cpu=%d", (int)cpu);
+        perf_draft_note(draft, "counts only on CPU %d; a thread's time on others is extrapolated",
+                        (int)cpu);
+    }
     for (size_t i = 0; i < draft->count; i++)
         draft->counters[i].cpu = (int32_t)cpu;
     return TALLY_OK;

@@ -124,7 +124,8 @@ static int try_items(const struct perf_lane *lane, const struct perf_item *items
                      bool *did_open, struct tally_error *error)
 {
     struct perf_place place = {.pid = lane->place.pid == -1 ? -1 : 0,
-                               .descriptors = lane->place.descriptors};
+                               .descriptors = lane->place.descriptors,
+                               .is_shared = lane->place.is_shared};
     struct perf_item copies[MAX_HARDWARE_GROUP];
     size_t copied = 0;
     *did_open = false;

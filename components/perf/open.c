@@ -260,9 +260,10 @@ int perf_set_open(void *state, const struct tally_request *request, void **resul
     set->leader = -1;
     set->index = &no_index;
 
-    struct perf_place place = {.pid = -1, .descriptors = count};
+    struct perf_place place = {.pid = -1, .descriptors = count, .is_shared = true};
     if (request->count > 0 && request->events[0]->scope == TALLY_SCOPE_TARGET)
-        place = (struct perf_place){request->pid, request->flags, count};
+        place =
+            (struct perf_place){.pid = request->pid, .flags = request->flags, .descriptors = count};
     struct opening opening = {
         .request = request, .set = set, .lane = {.machine = state, .place = place}, .error = error};
     code = open_lanes(&opening, items, count);

@@ -1,6 +1,7 @@
 /* Finds out which source of names a core event is from. */
 #include "perf/diagnose.h"
 #include "perf/draft.h"
+#include "perf/schedule.h"
 
 #include <string.h>
 
@@ -151,6 +152,27 @@ static int draft_parts(struct perf_core *core, struct perf_draft *draft, struct 
     return TALLY_OK;
 }
 
+/* A description may lack the `events` directory. A PMU with a fixed counter for slots has these. */
+static int draft_topdown(struct perf_draft *draft, struct tally_error *error)
+{
+    static const char events[][2][20] = {
+        {"slots", "umask=0x04"},
+        {"topdown-retiring", "umask=0x80"},
+        {"topdown-bad-spec", "umask=0x81"},
+        {"topdown-fe-bound", "umask=0x82"},
+        {"topdown-be-bound", "umask=0x83"},
+    };
+    const struct perf_machine *machine = draft->machine;
+    char terms[64];
+    for (size_t i = 0; machine->core_count == 1 && i < sizeof events / sizeof *events; i++)
+        if (strcasecmp(events[i][0], draft->name.event) == 0 &&
+            strstr(perf_property(machine, machine->cores[0], "fixed"), "0x400") &&
+            perf_pmu_read(machine, machine->cores[0], "events/", "cpu-cycles", terms, sizeof terms,
+                          NULL))
+            return perf_draft_add_terms(draft, machine->cores[0], events[i][1], error);
+    return perf_decline(error);
+}
+
 /* An event that the core PMUs name in sysfs, on each that does. */
 static int draft_alias(struct perf_draft *draft, struct tally_error *error)
 {
@@ -169,7 +191,7 @@ static int draft_alias(struct perf_draft *draft, struct tally_error *error)
             return code;
     }
     if (draft->count == 0)
-        return perf_decline(error);
+        return draft_topdown(draft, error);
     draft->is_certain = true;
     if (draft->alias.scale != 0 || draft->alias.unit[0])
         perf_append(draft->spelling, sizeof draft->spelling, "%s", event);

@@ -26,6 +26,7 @@ struct model {
         uint64_t value;
     } registers[PLACES];
     size_t register_count;
+    bool has_pair;
 };
 
 const char *perf_property(const struct perf_machine *machine, const struct perf_pmu *pmu,
@@ -251,6 +252,8 @@ static int fail_counter(const struct model *model, uint64_t wishes, struct tally
         perf_append(error->message, sizeof error->message, "%s has %d%s counter%s%s",
                     model->pmu->name, count, model->general ? " general" : "",
                     count == 1 ? "" : "s", model->general ? "" : " that can count it");
+    if (model->has_pair)
+        perf_append(error->message, sizeof error->message, ", and a flop event takes two");
     return TALLY_ERROR_CONFLICT;
 }
 
@@ -266,6 +269,7 @@ static int add_counter(struct model *model, const struct perf_counter *counter,
                           ? 1ULL << (FIRST_METRIC + (code >> 8 & 7))
                           : wishes_of(model, code, counter->allowed);
     bool is_paired = code && position_in(model, "paired", code & 0xf000000ffULL) >= 0;
+    model->has_pair |= is_paired;
     if (!claim(&model->counters, wishes) || (is_paired && !claim(&model->counters, wishes)))
         return fail_counter(model, wishes, error);
     const char *shortage = claim_register(model, counter, code);

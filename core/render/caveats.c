@@ -107,17 +107,20 @@ static const char *cause_of(const char *reason)
     return end && strncmp(reason, "cannot count ", strlen("cannot count ")) == 0 ? end + 2 : reason;
 }
 
-/* `found` maps a kind to a text to {"names": {NAME: true}, "remedy"}. */
+/* `found` maps a kind to a key to {"names": {NAME: true}, "text", "remedy"}. Values with the same
+ * text share an entry, unless each has a suggestion of its own. */
 static int note(json_t *found, const char *kind, const char *text, const json_t *value)
 {
     json_t *texts = json_object_get(found, kind);
     if (!*text)
         return 0;
-    if (!json_object_get(texts, text) &&
-        json_object_set_new(
-            texts, text, json_pack("{s:{}, s:s}", "names", "remedy", result_text(value, "remedy"))))
+    const char *remedy = result_text(value, "remedy");
+    const char *key = strstr(remedy, "did you mean") ? result_text(value, "name") : text;
+    if (!json_object_get(texts, key) &&
+        json_object_set_new(texts, key,
+                            json_pack("{s:{}, s:s, s:s}", "names", "text", text, "remedy", remedy)))
         return -1;
-    return json_object_set_new(json_object_get(json_object_get(texts, text), "names"),
+    return json_object_set_new(json_object_get(json_object_get(texts, key), "names"),
                                result_text(value, "name"), json_true());
 }
 
@@ -155,7 +158,7 @@ static int note_tree(json_t *found, const json_t *node)
     return failed;
 }
 
-static json_t *caveat_of(const char *kind, const char *text, json_t *entry)
+static json_t *caveat_of(const char *kind, json_t *entry)
 {
     json_t *names = json_object_get(entry, "names");
     char *joined = NULL;
@@ -167,8 +170,8 @@ static json_t *caveat_of(const char *kind, const char *text, json_t *entry)
         fprintf(stream, "%s%s", at == json_object_iter(names) ? "" : ", ",
                 json_object_iter_key(at));
     joined = finish(stream, &joined);
-    json_t *caveat = json_pack("{s:s, s:s, s:s, s:s}", "kind", kind, "names", joined, "text", text,
-                               "remedy", result_text(entry, "remedy"));
+    json_t *caveat = json_pack("{s:s, s:s, s:s, s:s}", "kind", kind, "names", joined, "text",
+                               result_text(entry, "text"), "remedy", result_text(entry, "remedy"));
     free(joined);
     return caveat;
 }
@@ -182,9 +185,8 @@ json_t *render_caveats(const json_t *document)
     for (void *kind = json_object_iter(found); kind; kind = json_object_iter_next(found, kind)) {
         json_t *texts = json_object_iter_value(kind);
         for (void *at = json_object_iter(texts); at; at = json_object_iter_next(texts, at))
-            failed |= json_array_append_new(caveats, caveat_of(json_object_iter_key(kind),
-                                                               json_object_iter_key(at),
-                                                               json_object_iter_value(at)));
+            failed |= json_array_append_new(
+                caveats, caveat_of(json_object_iter_key(kind), json_object_iter_value(at)));
     }
     json_decref(found);
     if (failed) {

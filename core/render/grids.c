@@ -225,7 +225,9 @@ static void add_balance(const struct region_table *table, const json_t *region)
     const json_t *threads = json_object_get(region, "threads");
     struct result_spread spread = {0};
     for (size_t i = 0; i < json_array_size(threads); i++)
-        result_spread_add(&spread, result_number(json_array_get(threads, i), "seconds"), (long)i);
+        if (result_integer(json_array_get(threads, i), "calls") > 0)
+            result_spread_add(&spread, result_number(json_array_get(threads, i), "seconds"),
+                              (long)i);
     grid_text(grid, table->any_parallel ? grouped_count((int64_t)spread.count).text : "");
 
     const json_t *elapsed = json_object_get(region, "elapsed");

@@ -37,6 +37,8 @@ struct number_text render_rate(double rate, const char *unit)
     }
     if (strcmp(unit, "J") == 0)
         return render_compact(rate, "W");
+    if (strcmp(unit, "MiB") == 0)
+        return render_compact(rate * (1 << 20), "B/s");
     return render_compact(rate,
                           strcmp(unit, "B") == 0 || strcmp(unit, "bytes") == 0 ? "B/s" : "/s");
 }

@@ -236,9 +236,10 @@ static int store_number(json_t *object, const struct result_total *total, double
         return store_formula(object, total, seconds, over);
 
     struct tally_value value = sum_value(&total->whole, over);
-    if (total->formulas_differ && value.status <= TALLY_SCALED &&
+    if (total->additions > 1 && value.status <= TALLY_SCALED &&
         strcmp(result_text(object, "kind"), "metric") == 0)
-        value = undefined("its formula is not the same everywhere");
+        value = undefined(total->formulas_differ ? "its formula is not the same everywhere"
+                                                 : "the results lack the terms of its formula");
     (void)json_object_del(object, "formula");
     (void)json_object_del(object, "terms");
     return result_value_store(object, &value);

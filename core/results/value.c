@@ -63,7 +63,8 @@ static json_t *term_value(const struct tally_value *term)
 static int store_formula(json_t *object, const struct tally_event *event,
                          const struct tally_value *terms)
 {
-    if (!terms || !event->formula || strcmp(event->formula, "N0") == 0)
+    if (!terms || !event->formula ||
+        (strcmp(event->formula, "N0") == 0 && !(event->flags & TALLY_EVENT_METRIC)))
         return 0;
     if (json_object_set_new(object, "formula", result_string(event->formula)) ||
         json_object_set_new(object, "terms", json_array()))

@@ -53,8 +53,10 @@ int tally_list_conflicts(const struct tally_plan *plan, tally_selection_callback
     int code = schedule_start(&schedule, plan);
     for (int found = 0; !code && found < MOST_CONFLICTS; found++) {
         code = find_conflict(&schedule, &conflict);
-        if (code || conflict.count == 0 ||
-            schedule_report(&schedule, conflict.units, conflict.count, conflict.error.message,
+        if (code || conflict.count == 0)
+            break;
+        error_prefix(&conflict.error, "%s: ", conflict.units[conflict.count - 1]->event->name);
+        if (schedule_report(&schedule, conflict.units, conflict.count, conflict.error.message,
                             callback, data))
             break;
         size_t kept = 0;

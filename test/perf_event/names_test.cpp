@@ -175,6 +175,8 @@ TEST(Names, ADescriptionOfOnlyTheCpuIsEnough)
     std::filesystem::remove_all(machine.path("sys"));
     Described spr(machine.path());
     EXPECT_EQ(spr.resolve("L1D.HWPF_MISS:c=1").config(), 0x1002051U);
+    EXPECT_EQ(spr.resolve("topdown-retiring").config(), 0x8000U);
+    EXPECT_EQ(spr.check("TOPDOWN_RETIRING").code, TALLY_OK);
 }
 
 TEST(Names, AnArmEventThatSysfsDoesNotListIsNotCounted)
@@ -197,6 +199,9 @@ TEST(ForeignTable, CanBeBrowsedButNotCounted)
     EXPECT_TRUE(contains(run_tally({"components"}, forced).out, "LIBPFM_FORCE_PMU"));
     for (const char *listing : {"presets", "groups"})
         EXPECT_TRUE(contains(run_tally({listing}, forced).err, "LIBPFM_FORCE_PMU")) << listing;
+    EXPECT_TRUE(contains(run_tally({"presets", "--json"}, forced).out, "LIBPFM_FORCE_PMU"));
+    EXPECT_TRUE(contains(run_tally({"stat", "--json", "-e", "faults", "true"}, forced).err,
+                         "[\"perf_event: LIBPFM_FORCE_PMU"));
     const Outcome counted = run_tally({"stat", "-e", "RETIRED_INSTRUCTIONS", "true"}, forced);
     EXPECT_EQ(counted.status, 1);
     EXPECT_TRUE(contains(counted.err, "another CPU"));

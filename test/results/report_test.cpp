@@ -71,6 +71,49 @@ TEST_F(Report, AMetricComesFromTheTotalsOfItsTerms)
     EXPECT_EQ(query(merged().out, ".events[0] | [.value, .min, .max]"), "[2.5,1,3]");
 }
 
+std::string without_kind(const std::string &name, int number)
+{
+    return R"({"name": ")" + name + R"(", "status": "exact", "value": )" + std::to_string(number) +
+           "}";
+}
+
+TEST_F(Report, AFileWithoutKindsTakesThemFromTheDefinitions)
+{
+    auto events = [](int instructions, int cycles) {
+        return without_kind("PAPI_TOT_INS", instructions) + "," +
+               without_kind("PAPI_TOT_CYC", cycles) + "," +
+               without_kind("IPC", instructions / cycles) + "," + without_kind("L1_MPKI", 7);
+    };
+    std::string first = write_rank(0, 2, events(100, 100)),
+                second = write_rank(1, 2, events(900, 300));
+    EXPECT_EQ(query(merged().out, "[.events[] | .value, .max]"), "[1000,900,400,300,2.5,3,null,7]");
+    EXPECT_EQ(query(run_tally({"report", "--json", first}).out, "event(\"L1_MPKI\").value"), "7");
+
+    first = scratch.write("a", result(events(100, 100)));
+    second = scratch.write("b", result(events(103, 100)));
+    EXPECT_EQ(run_tally({"diff", "-t", "4%", first, second}).status, 0);
+    EXPECT_EQ(run_tally({"diff", "-t", "2%", first, second}).status, 1);
+}
+
+TEST_F(Report, AFileLeftByAnEarlierJobIsNamed)
+{
+    write_rank(0, 1, value("n", "1"));
+    std::string stale = write_rank(1, 2, value("n", "1"), R"("job": "6")");
+    Outcome outcome = merged();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, stale + " are of different jobs"));
+    EXPECT_EQ(query(outcome.out, ".several_jobs"), "true");
+}
+
+TEST_F(Report, EnergyOfARankThatEndedEarlyIsFlagged)
+{
+    write_rank(0, 2, value("joules", "5", R"("scope": "socket")"));
+    write_rank(1, 2, "");
+    EXPECT_EQ(query(merged().out, ".warnings"), "[]");
+    write_rank(1, 2, "", R"("job": "7", "seconds": 8)");
+    EXPECT_TRUE(contains(query(merged().out, ".warnings"), "for only 2 s of the job's 8 s"));
+}
+
 TEST_F(Report, TheWorstStatusStands)
 {
     write_rank(0, 2, value("a", "10") + "," + value("b", "10"));

@@ -53,6 +53,7 @@ struct invocation {
     char **operands; /* ends with NULL */
     size_t operand_count;
     struct tally_context *context; /* once invocation_context() has made it */
+    char logged[1024];             /* the last thing that a component said, or "" */
 };
 
 /* The value last given for the option with this long name, or NULL. */

@@ -37,9 +37,10 @@ int print_json(struct invocation *call, json_t *body)
         return EXIT_FAILURE;
     }
     json_t *document = json_pack(
-        "{si so so so so}", "format", RESULT_FORMAT, "host", optional_string(machine->host), "cpu",
-        optional_string(machine->cpu_name), "cpu_id", optional_string(machine->cpu_id), "sysroot",
-        optional_string(machine->sysroot));
+        "{si so so so so s[o*]}", "format", RESULT_FORMAT, "host", optional_string(machine->host),
+        "cpu", optional_string(machine->cpu_name), "cpu_id", optional_string(machine->cpu_id),
+        "sysroot", optional_string(machine->sysroot), "warnings",
+        *call->logged ? result_string(call->logged) : NULL);
     int status = EXIT_SUCCESS;
     if (json_object_update_new(document, body) != 0 ||
         json_dumpf(document, stdout, RESULT_DUMP_FLAGS | JSON_INDENT(2)) != 0)

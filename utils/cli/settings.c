@@ -17,11 +17,10 @@ static int warn_of_fault(const char *fault, void *data)
 /* A component may say the same of each name that it is asked about. */
 static void warn_once(const char *message, void *data)
 {
-    static char last[1024];
-    (void)data;
-    if (strcmp(message, last) != 0)
+    struct invocation *call = data;
+    if (strcmp(message, call->logged) != 0)
         warning("%s", message);
-    snprintf(last, sizeof last, "%s", message);
+    snprintf(call->logged, sizeof call->logged, "%s", message);
 }
 
 struct tally_context *invocation_context(struct invocation *call)
@@ -31,6 +30,7 @@ struct tally_context *invocation_context(struct invocation *call)
     struct tally_error error;
     size_t faults = 0;
     call->config.log = warn_once;
+    call->config.log_data = call;
     struct tally_context *context = tally_context_create(&call->config, &error);
     if (!context || tally_list_faults(context, NULL, warn_of_fault, &faults, &error)) {
         complain_of(&error);

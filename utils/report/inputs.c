@@ -1,5 +1,6 @@
 #include "report/inputs.h"
 
+#include "report/complete.h"
 #include "report/trace.h"
 #include "terminal/message.h"
 #include "terminal/progress.h"
@@ -104,7 +105,7 @@ static bool is_sound(const json_t *list)
     return true;
 }
 
-static int check_result(const json_t *document, struct tally_error *error)
+static int check_result(json_t *document, struct tally_error *error)
 {
     long long format = result_integer(document, "format");
     if (format > RESULT_FORMAT)
@@ -116,7 +117,8 @@ static int check_result(const json_t *document, struct tally_error *error)
     if (!is_sound(json_object_get(document, "events")) ||
         !is_sound(json_object_get(document, "regions")))
         return tally_fail(error, TALLY_ERROR_FILE, "one of its events or regions has no name");
-    return TALLY_OK;
+    return complete_values(document) ? tally_fail(error, TALLY_ERROR_MEMORY, "out of memory")
+                                     : TALLY_OK;
 }
 
 static void describe_fault(const json_error_t *fault, FILE *stream, struct tally_error *error)

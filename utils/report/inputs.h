@@ -36,7 +36,7 @@ int inputs_revisit(const struct inputs *inputs, const char *label,
  * in the report. Complains and gives NULL if none can be read. */
 json_t *report_of(struct inputs *inputs);
 
-/* Whether the report leaves out no file and no rank. */
+/* Whether the report is of one job, and leaves out no file and no rank. */
 bool report_is_whole(const json_t *report);
 
 #endif

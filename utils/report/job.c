@@ -24,7 +24,9 @@ struct job {
     long *ranks;      /* of the merged files that have one */
     size_t rank_count;
     long size;
-    const struct input *sample; /* one of those files */
+    const struct input *sample;   /* one of those files */
+    const struct input *first;    /* the first that was merged */
+    const struct input *stranger; /* the first of another job than that one */
 };
 
 struct file_id {
@@ -72,6 +74,11 @@ static int merge_document(struct job *job, struct input *file, json_t *document)
 {
     const json_t *rank = json_object_get(document, "rank");
     json_int_t size = result_integer(document, "job_size");
+    const char *id = result_text(document, "job");
+    if (!job->first)
+        job->first = file;
+    else if (!job->stranger && *id && strcmp(id, result_text(job->merge.root.first, "job")) != 0)
+        job->stranger = file;
     file->is_merged = true;
     file->rank = (long)job->merge.count;
     if (json_is_integer(rank) && json_integer_value(rank) >= 0 &&
@@ -201,6 +208,19 @@ static int note_skipped(const struct job *job, json_t *report)
             result_warn(report, "%zu more files are left out", count - MOST_RANGES));
 }
 
+static int note_stranger(const struct job *job, json_t *report)
+{
+    if (json_object_set_new(report, "several_jobs", json_boolean(job->stranger)))
+        return -1;
+    if (!job->stranger)
+        return 0;
+    warning("%s and %s are of different jobs\nremove the files of an earlier run, or give each "
+            "job its own directory",
+            job->first->path, job->stranger->path);
+    return result_warn(report, "the totals are of more than one job: %s and %s differ",
+                       job->first->path, job->stranger->path);
+}
+
 static json_t *finish(struct job *job)
 {
     if (job->finished)
@@ -211,7 +231,8 @@ static json_t *finish(struct job *job)
         return NULL;
     }
     json_t *report = merge_finish(&job->merge);
-    if (!report || note_skipped(job, report) || note_ranks(job, report)) {
+    if (!report || note_skipped(job, report) || note_ranks(job, report) ||
+        note_stranger(job, report)) {
         json_decref(report);
         complain("out of memory");
         return NULL;
@@ -248,5 +269,6 @@ json_t *report_of(struct inputs *inputs)
 bool report_is_whole(const json_t *report)
 {
     return json_array_size(json_object_get(report, "skipped")) == 0 &&
-           json_array_size(json_object_get(report, "missing_ranks")) == 0;
+           json_array_size(json_object_get(report, "missing_ranks")) == 0 &&
+           !json_is_true(json_object_get(report, "several_jobs"));
 }

@@ -134,10 +134,20 @@ static int add_warnings(struct merge *merge, const json_t *document)
         else if (text && result_warn(first, "%s", text))
             return -1;
     }
-    if (!json_equal(json_object_get(first, "job"), json_object_get(document, "job")) &&
-        *result_text(document, "job"))
-        return result_warn(first, "these results come from more than one job");
     return 0;
+}
+
+static bool counts_for_its_host(const json_t *document)
+{
+    const json_t *events = json_object_get(document, "events");
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *value = json_array_get(events, i);
+        const char *scope = result_text(value, "scope");
+        if (json_is_number(json_object_get(value, "value")) &&
+            (strcmp(scope, "socket") == 0 || strcmp(scope, "node") == 0))
+            return true;
+    }
+    return false;
 }
 
 int merge_add(struct merge *merge, json_t *document, long rank)
@@ -145,10 +155,13 @@ int merge_add(struct merge *merge, json_t *document, long rank)
     struct origin origin = {.rank = rank};
     bool is_slowest = merge->root.seconds.count == 0 ||
                       result_number(document, "seconds") > merge->root.seconds.max;
+    size_t hosts = json_object_size(merge->hosts);
     if (find_place(merge, result_text(document, "host"), &origin.place) ||
         add_node(&merge->root, document, origin) || add_warnings(merge, document) ||
         add_ending(merge, document, rank))
         return -1;
+    if (origin.place == hosts && counts_for_its_host(document))
+        result_spread_add(&merge->shared_seconds, result_number(document, "seconds"), rank);
     if (is_slowest) {
         json_decref(merge->slowest_host);
         merge->slowest_host = json_incref(json_object_get(document, "host"));
@@ -230,6 +243,13 @@ static json_t *finish_node(const struct merged *node, const struct merge *merge)
 static int store_job(json_t *report, const struct merge *merge)
 {
     if (merge->count > 1 && json_object_set_new(report, "rank", json_null()))
+        return -1;
+    const struct result_spread *shared = &merge->shared_seconds;
+    if (shared->count > 0 && shared->min < 0.9 * merge->root.seconds.max &&
+        result_warn(report,
+                    "rank %ld counted the socket-wide and node-wide values of its host, and ran "
+                    "for only %.3g s of the job's %.3g s",
+                    shared->min_source, shared->min, merge->root.seconds.max))
         return -1;
     return json_object_set_new(report, "hosts",
                                json_integer((json_int_t)json_object_size(merge->hosts))) ||

@@ -28,6 +28,7 @@ struct merge {
     struct merged root;
     json_t *hosts; /* from a name to its number */
     json_t *slowest_host;
+    struct result_spread shared_seconds; /* of the ranks that count for their whole host */
     size_t more_warnings;
 };
 

@@ -144,7 +144,7 @@ static int run_repeats(struct measurement *measurement, json_t **document)
     return status;
 }
 
-static int measure(struct measurement *measurement)
+static int measure(struct measurement *measurement, const struct invocation *call)
 {
     json_t *document = NULL;
     int status;
@@ -155,6 +155,8 @@ static int measure(struct measurement *measurement)
         status = run_round(measurement, &round);
         document = round.document;
     }
+    if (!status && *call->logged && result_warn(document, "%s", call->logged))
+        status = complain("out of memory");
     if (!status) {
         int failed = output_result(&measurement->output, document);
         status = (int)result_integer(document, "exit_status");
@@ -174,7 +176,7 @@ int run_stat(struct invocation *call)
                  output_prepare(&measurement.output, &measurement.request) ||
                  supervisor_start(&measurement.supervisor);
     if (!status)
-        status = measure(&measurement);
+        status = measure(&measurement, call);
     if (measurement.supervisor.signals >= 0)
         close(measurement.supervisor.signals);
     output_close(&measurement.output);

@@ -43,9 +43,10 @@ static struct tally_value term_value(const struct schedule *schedule, size_t ter
     return (struct tally_value){
         .real = NAN,
         .status = TALLY_NOT_COUNTED,
-        .reason = schedule->leaves_shared && is_shared
-                      ? "only the first rank of each host counts it; tally report has the total"
-                      : "its pass did not run",
+        .reason =
+            schedule->leaves_shared && is_shared
+                ? "only the first rank of each host counts it: see the report of the whole job"
+                : "its pass did not run",
     };
 }
 

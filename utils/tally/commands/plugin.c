@@ -34,6 +34,11 @@ static int run(struct invocation *call)
         call->context ? tally_context_machine(call->context, &error) : NULL;
     if (!machine)
         return complain_of(&error);
+    const struct tally_component_info *taken =
+        is_new ? tally_component_locate(call->context, words[1], NULL) : NULL;
+    if (taken)
+        warning("%s is the name of the component in %s, which this one will hide", taken->name,
+                taken->manifest);
     return is_new ? write_scaffold(call, words[1], words[2], machine->prefix)
                   : run_checker(call, machine->prefix, words[1]);
 }
