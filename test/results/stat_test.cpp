@@ -52,7 +52,7 @@ TEST_F(Stat, LeavesStdoutAndTheStatusToTheCommand)
     EXPECT_TRUE(contains(outcome.err, "task-clock"));
     EXPECT_EQ(outcome.err.find('\033'), std::string::npos);
     EXPECT_EQ(run_tally({"stat", "--", "sh", "-c", "kill -SEGV $$"}).status, 128 + SIGSEGV);
-    EXPECT_EQ(run_tally({"stat", "--", "no-such-command"}).status, 127);
+    EXPECT_EQ(run_tally({"stat", "--", "no-such-command"}, {{"PATH", "/bin"}}).status, 127);
     EXPECT_EQ(run_tally({"stat", "--", scratch.write("plain", "")}).status, 126);
 }
 

@@ -86,7 +86,7 @@ TEST_F(SimCommand, LeavesTheCommandItsStatusOutputNameAndEnvironment)
 
 TEST_F(SimCommand, NamesACommandThatCannotRun)
 {
-    Outcome outcome = stat("PAPI_TOT_INS", {"no-such-command"});
+    Outcome outcome = stat("PAPI_TOT_INS", {"no-such-command"}, {{"PATH", "/bin"}});
     EXPECT_EQ(outcome.status, 127);
     EXPECT_TRUE(contains(outcome.err, "no-such-command"));
     EXPECT_EQ(stat("PAPI_TOT_INS", {scratch.write("text", "")}).status, 126);
