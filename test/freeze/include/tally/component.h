@@ -9,7 +9,7 @@
  * - Slots that take `state` are called one at a time. Slots that take `set` are called one at a
  *   time for that set, but alongside any other call.
  * - A component does not print, exit, change the locale or start a thread, and handles a signal
- * only when asked to sample. Its descriptors are close-on-exec. */
+ *   only when asked to sample. Its descriptors are close-on-exec. */
 #ifndef TALLY_COMPONENT_H
 #define TALLY_COMPONENT_H
 
@@ -133,10 +133,9 @@ struct tally_reading {
     uint64_t value;      /* for a gauge, the level, as an int64_t */
     uint64_t enabled_ns; /* leave both times 0 if the event never waits for a counter */
     uint64_t running_ns;
-    uint32_t flags; /* enum tally_reading_flag */
-    uint32_t gaps;  /* how often counts were lost; an interval with a gap is not counted */
-    const char
-        *reason; /* of the flag or the gap, or a warning for the value; lives until `close` */
+    uint32_t flags;     /* enum tally_reading_flag */
+    uint32_t gaps;      /* how often counts were lost; an interval with a gap is not counted */
+    const char *reason; /* of the flag or the gap, or a warning; lives until `close` */
 };
 
 /* The core's side of `read_counts`. */

@@ -196,11 +196,10 @@ enum tally_domain {
 };
 
 enum tally_target {
-    TALLY_TARGET_THREAD = 0, /* thread `pid`; 0 is the calling thread */
-    TALLY_TARGET_PROCESS =
-        1,                  /* process `pid` (0: this one): its threads, and all that they start */
-    TALLY_TARGET_CHILD = 2, /* `pid` from its next exec on, with its descendants */
-    TALLY_TARGET_CPUS = 3,  /* everything that runs on `cpus` */
+    TALLY_TARGET_THREAD = 0,  /* thread `pid`; 0 is the calling thread */
+    TALLY_TARGET_PROCESS = 1, /* process `pid`, or this one: its threads, and all they start */
+    TALLY_TARGET_CHILD = 2,   /* `pid` from its next exec on, with its descendants */
+    TALLY_TARGET_CPUS = 3,    /* everything that runs on `cpus` */
 };
 
 /* Passed to the sampling callback, which runs in a signal handler on the counted thread. */
@@ -393,8 +392,8 @@ struct tally_component_info {
     size_t size;
     const char *name;
     const char *description;
-    const char *manifest; /* paths */
-    const char *library;
+    const char *manifest; /* a path */
+    const char *library;  /* this path and the next are NULL until it is located or loaded */
     const char *launcher;
     int32_t priority;                /* -1 if bare names do not try it */
     uint32_t state;                  /* enum tally_component_state */
@@ -409,6 +408,11 @@ typedef int tally_component_callback(const struct tally_component_info *componen
 TALLY_API int tally_list_components(struct tally_context *context,
                                     tally_component_callback *callback, void *data,
                                     struct tally_error *error);
+
+/* Looks for a component's library and launcher, and loads nothing. NULL if no manifest has this
+ * name. */
+TALLY_API const struct tally_component_info *
+tally_component_locate(struct tally_context *context, const char *name, struct tally_error *error);
 
 /* Loads a component, and tells how that went. Fails only if no manifest has this name, or for want
  * of memory or descriptors. */
